@@ -1,0 +1,58 @@
+import { ALL_IN_ONE } from './component.ts';
+import type { Component, Entry } from './entry.ts';
+
+export const MIN_ANCHOR_LENGTH = 8;
+
+/** A kind of log line. The scanner looks for the anchors in raw bytes, and parses only the lines that hold one. */
+export interface Signal {
+  /**
+   * Literal ASCII text, one of which stands on every such line: at least `MIN_ANCHOR_LENGTH` characters, and none that
+   * JSON escapes (`" \ < > &`). The rarer on a healthy node, the faster the scan.
+   */
+  anchors: readonly string[];
+  /** Must match the message too. Named groups become the hit's `values`; hits are kept apart by the group `subject`. */
+  pattern?: RegExp;
+  /** A message that matches this is a look-alike. */
+  unless?: RegExp;
+  /** Who may say it. A line of unknown origin always passes; by default, any part of the node but its containers. */
+  from?: readonly Component[];
+  /** Says that a process died. Marks the line's other hits as fatal, and counts only where it has none. */
+  death?: boolean;
+}
+
+/** One log among the evidence. Its order is known once it has been read to the end. */
+export interface Source {
+  name: string;
+  /** Newest line first. */
+  reversed: boolean;
+  /** The components take turns, as in one journal, so line order holds between them too. */
+  interleaved: boolean;
+}
+
+export interface Hit extends Entry {
+  signal: Signal;
+  source: Source;
+  line: number;
+  /** The line as it stands in the source. */
+  text: string;
+  values: Record<string, string | undefined>;
+  /** The line says that its process is ending. */
+  fatal: boolean;
+}
+
+const NO_VALUES = {};
+
+/** The signal's values in this entry, or undefined if it does not match. */
+export function matchSignal(signal: Signal, entry: Entry): Hit['values'] | undefined {
+  if (!maySay(signal, entry) || signal.unless?.test(entry.message)) return undefined;
+  if (!signal.pattern) return NO_VALUES;
+  const match = signal.pattern.exec(entry.message);
+  return match ? (match.groups ?? NO_VALUES) : undefined;
+}
+
+function maySay({ from }: Signal, { component, program }: Entry): boolean {
+  if (!component) return true;
+  if (!from) return component !== 'other' && component !== 'container';
+  if (from.includes(component)) return true;
+  return ALL_IN_ONE.test(program ?? '') && (from.includes('runtime') || from.includes('control-plane'));
+}
