@@ -1,0 +1,9 @@
+# shellcheck shell=bash
+# Runs in the guest. Prints the content hash, mode and owner of every file that a fix might change.
+list() {
+  find /etc /boot/grub/grub.cfg /opt/cni/bin /usr/lib/systemd/system/{kubelet,containerd}.service* /var/lib/kubelet \
+    \( -path '/var/lib/kubelet/*' -type d ! -name pki -o -path /etc/ssl -o -path '/etc/apparmor.d/*' -type d \) -prune -o "$@"
+}
+exec 2>/dev/null
+list ! -type d -printf '%p mode=%m owner=%U:%G link=%l\n'
+list -type f -size -1024k -print0 | xargs -0 md5sum | sed -E 's/^([0-9a-f]+)  (.*)/\2 md5=\1/'

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+iptables -D INPUT 1

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+kubeadm token create fedcba.fedcba9876543210

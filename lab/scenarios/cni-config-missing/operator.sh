@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+cp "$STASH/10-bridge.conflist" /etc/cni/net.d/

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+systemctl is-active --quiet kubelet

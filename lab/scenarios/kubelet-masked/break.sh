@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+systemctl mask --now kubelet
+await_log 'Stopped kubelet'

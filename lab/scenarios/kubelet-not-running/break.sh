@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+systemctl disable --now kubelet
+await_log 'Stopped kubelet'

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+install "$STASH/kubelet" /usr/bin/

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+install "$STASH/runc" /usr/sbin/

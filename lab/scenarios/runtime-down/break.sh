@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+systemctl disable --now containerd
+await_log 'container runtime is down'

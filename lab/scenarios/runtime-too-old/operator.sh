@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+install "$STASH/containerd" /usr/bin/

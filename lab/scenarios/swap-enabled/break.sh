@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+add_swap
+systemctl restart kubelet
+await_crash_loop 'running with swap on is not supported'

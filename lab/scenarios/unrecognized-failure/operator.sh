@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+sed -i 's/--image-credential-provider[^ ]* //g' /var/lib/kubelet/kubeadm-flags.env
+systemctl restart kubelet
