@@ -22,7 +22,7 @@ mark() { # logged reads the journal from here on
   : >/run/lab.log
 }
 logged() { # logged REGEX [COUNT]
-  journalctl -q -b --cursor-file=/run/lab.cursor -o short >>/run/lab.log
+  journalctl -q -b --cursor-file=/run/lab.cursor -o short-iso-precise >>/run/lab.log
   [ "$(grep -Ec -- "$1" /run/lab.log)" -ge "${2:-1}" ]
 }
 await_log() { await "${3:-90}" logged "$1" "${2:-1}" && grep -E -m1 -- "$1" /run/lab.log; }
