@@ -28,7 +28,11 @@ export async function readInput(input: string, readLog: LogReader): Promise<Snap
 async function readStream(name: string, stream: AsyncIterable<Buffer>, readLog: LogReader): Promise<Snapshot> {
   const { head, chunks } = await peek(stream);
   if (head[0] === 0x1f && head[1] === 0x8b) {
-    return readStream(name, pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined), readLog);
+    return readStream(
+      name,
+      pipeline(chunks, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined),
+      readLog,
+    );
   }
   if (head.toString('latin1', 257, 262) === 'ustar') return readBundle(tarEntries(chunks), readLog);
   if (head.includes(0)) throw new InputError('it is binary or UTF-16, not a UTF-8 log or a bundle');

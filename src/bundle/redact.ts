@@ -8,7 +8,10 @@ const QUOTE = String.raw`\\{0,7}["']`;
 const RULES: RegExp[] = [
   new RegExp(String.raw`(${SECRET_NAME}(?:${QUOTE})?[ \t]{0,8}[:=][ \t]{0,8}${QUOTE})[^"'\\\r\n]+`, 'gi'),
   new RegExp(String.raw`(${SECRET_NAME}=)[^\s"'\\]+`, 'gi'),
-  new RegExp(String.raw`(^[ \t-]{0,80}[\w.-]{0,80}${SECRET_NAME}:[ \t]+)(?!true\b|false\b)[^\s"'{[|>#&*][^\r\n]*`, 'gim'),
+  new RegExp(
+    String.raw`(^[ \t-]{0,80}[\w.-]{0,80}${SECRET_NAME}:[ \t]+)(?!true\b|false\b)[^\s"'{[|>#&*][^\r\n]*`,
+    'gim',
+  ),
   /(name: ["']?[\w.-]{0,80}(?:pass|secret|token|key|credential)[\w.-]{0,80}["']?\s{1,80}value: ["']?)[^"'\r\n]+/gi,
   /(:\/\/[^\s:/@]{0,256}:)[^\s/@]{1,256}(?=@)/g,
   /(\b[a-z0-9]{6}\.)[a-z0-9]{16}\b/g,
@@ -17,8 +20,9 @@ const RULES: RegExp[] = [
 
 /** Removes secrets and keeps every line where it was. */
 export function redactText(text: string): string {
-  const keyless = text.replace(/(-----BEGIN [A-Z ]*PRIVATE KEY-----)([^]*?)(?=-----END|$)/g, (_, head: string, body: string) =>
-    head.concat(body.replace(/[^\r\n]+/g, REDACTED)),
+  const keyless = text.replace(
+    /(-----BEGIN [A-Z ]*PRIVATE KEY-----)([^]*?)(?=-----END|$)/g,
+    (_, head: string, body: string) => head.concat(body.replace(/[^\r\n]+/g, REDACTED)),
   );
   return RULES.reduce((result, rule) => result.replace(rule, `$1${REDACTED}`), keyless);
 }

@@ -2,10 +2,12 @@ import type { Component } from './entry.ts';
 
 const KUBELET = /kubelet|kubelite|hyperkube|kubenswrapper|^(?:k3s|rke2|k0s|microshift|origin-node|atomic-openshift)/;
 const RUNTIME = /containerd|^(?:cri-?o|docker|cri-docker|conmon|runc|crun)/;
-const CONTROL_PLANE = /^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)|daemon-(?:apiserver|etcd|k8s-dqlite)/;
+const CONTROL_PLANE =
+  /^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)|daemon-(?:apiserver|etcd|k8s-dqlite)/;
 
 /** Programs that pass on other programs' output, or whose name says nothing. */
-const RELAYS = /^(?:sh|bash|env|python3?|cloud-init|user-data|kubeadm|nodeadm|bashible|rc\.local|ansible|unknown)|\.sh$/;
+const RELAYS =
+  /^(?:sh|bash|env|python3?|cloud-init|user-data|kubeadm|nodeadm|bashible|rc\.local|ansible|unknown)|\.sh$/;
 const GO_LOG_LINE = /^(?:[IWEF]\d{4} \d\d:|time="|\{"(?:ts|level)":)/;
 
 /** One process that is kubelet, runtime supervisor and control plane at once. */
@@ -29,8 +31,11 @@ export function componentOf(program: string, message: string): Component | undef
 export function unitComponent(message: string): Component {
   const unit = /([\w.@-]{1,80})\.service\b/.exec(message)?.[1];
   if (unit) return componentNamed(unit) ?? 'systemd';
-  if (/^St\w+ (?:kubelet|Kubernetes Kubelet|Lightweight Kubernetes|Rancher Kubernetes|k0s)/i.test(message)) return 'kubelet';
-  return /^St\w+ (?:containerd container|Container Runtime Interface|Docker Application)/.test(message) ? 'runtime' : 'systemd';
+  if (/^St\w+ (?:kubelet|Kubernetes Kubelet|Lightweight Kubernetes|Rancher Kubernetes|k0s)/i.test(message))
+    return 'kubelet';
+  return /^St\w+ (?:containerd container|Container Runtime Interface|Docker Application)/.test(message)
+    ? 'runtime'
+    : 'systemd';
 }
 
 /** What the name of a container's log file says of its lines. */

@@ -68,9 +68,22 @@ function parseJournalJson(line: string): Entry {
   }
 }
 
-function entryOf(stamp: Stamp | undefined, host: string | undefined, program: string, pid: string | undefined, text: string): Entry {
+function entryOf(
+  stamp: Stamp | undefined,
+  host: string | undefined,
+  program: string,
+  pid: string | undefined,
+  text: string,
+): Entry {
   const message = unescape(text);
-  return { stamp, host, program, pid: pid ? Number(pid) : undefined, component: componentOf(program, message), message };
+  return {
+    stamp,
+    host,
+    program,
+    pid: pid ? Number(pid) : undefined,
+    component: componentOf(program, message),
+    message,
+  };
 }
 
 function unescape(text: string): string {

@@ -55,7 +55,13 @@ export class Scanner {
       });
       advanceTo(block.length);
       top ??= firstStamp(block.toString('utf8', 0, EDGE_BYTES).split('\n'));
-      bottom = firstStamp(block.toString('utf8', Math.max(0, block.length - EDGE_BYTES)).split('\n').reverse()) ?? bottom;
+      bottom =
+        firstStamp(
+          block
+            .toString('utf8', Math.max(0, block.length - EDGE_BYTES))
+            .split('\n')
+            .reverse(),
+        ) ?? bottom;
     }
     source.reversed = order.balance ? order.balance < 0 : (secondsBetween(top, bottom) ?? 0) < 0;
     source.interleaved = order.turns > 4;
@@ -68,7 +74,8 @@ function hitsOn(entry: Entry, signals: Iterable<Signal>, source: Source, line: n
   const hits: Hit[] = [];
   for (const signal of signals) {
     const values = matchSignal(signal, entry);
-    if (values) hits.push({ stamp, host, program, pid, component, message, signal, source, line, text, values, fatal: false });
+    if (values)
+      hits.push({ stamp, host, program, pid, component, message, signal, source, line, text, values, fatal: false });
   }
   if (!hits.some(({ signal }) => signal.death)) return hits;
   for (const hit of hits) hit.fatal = true;

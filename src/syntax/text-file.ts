@@ -3,6 +3,8 @@ export interface Citation {
   source: string;
   line: number;
   text: string;
+  /** The part that matters, where the line is long. */
+  excerpt?: string;
 }
 
 /** Replaces the characters from `start` up to `end` of a file's text. */

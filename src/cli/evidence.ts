@@ -1,0 +1,39 @@
+/** From the command line's inputs to a node. */
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { joinSnapshots, type LogReader, type Snapshot } from '../bundle/snapshot.ts';
+import { SIGNALS } from '../diagnosers/index.ts';
+import { InputError } from '../errors.ts';
+import { History } from '../logs/history.ts';
+import { Scanner } from '../logs/scan.ts';
+import { nodeOf, type Node } from '../node/node.ts';
+
+export interface HostOptions {
+  root?: string;
+}
+
+/** This machine, unless inputs or `--root` name other evidence. */
+export async function gather(inputs: string[], { root }: HostOptions, readLog: LogReader): Promise<Snapshot> {
+  const snapshots: Snapshot[] = [];
+  if (root !== undefined || !inputs.length) {
+    if (root !== undefined && !(await stat(root).catch(() => undefined))?.isDirectory())
+      throw new InputError(`--root ${root}: no such directory`);
+    const [{ collect }, { LocalHost }] = await Promise.all([
+      import('../collectors/collect.ts'),
+      import('../collectors/local-host.ts'),
+    ]);
+    snapshots.push(await collect(new LocalHost(root && resolve(root)), readLog));
+  }
+  for (const input of inputs) snapshots.push(await (await import('../bundle/read.ts')).readInput(input, readLog));
+  return joinSnapshots(snapshots);
+}
+
+export async function loadNode(inputs: string[], options: HostOptions): Promise<Node> {
+  const scanner = new Scanner(SIGNALS);
+  const history = new History();
+  const snapshot = await gather(inputs, options, async (log) => {
+    history.logs.push(await scanner.scan(log, (hit) => history.record(hit)));
+  });
+  if (snapshot.capturedAt !== undefined) history.now = { clock: 'utc', milliseconds: snapshot.capturedAt };
+  return nodeOf(snapshot, history);
+}

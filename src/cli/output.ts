@@ -1,0 +1,21 @@
+import { Chalk, supportsColor, type ChalkInstance } from 'chalk';
+import { printable } from '../report/text.ts';
+import type { Status } from '../verdict/verdict.ts';
+
+export const EXIT_CODES: Record<Status | 'usage', number> = { healthy: 0, broken: 1, usage: 2, inconclusive: 3 };
+
+export function paint(): ChalkInstance {
+  return new Chalk({ level: supportsColor && !process.env.NO_COLOR ? 1 : 0 });
+}
+
+export function printJson(value: unknown): void {
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  process.stdout.write(
+    `${JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escape)}\n`,
+  );
+}
+
+/** Progress and errors go to standard error. */
+export function tell(message: string): void {
+  process.stderr.write(`notready: ${printable(message)}\n`);
+}

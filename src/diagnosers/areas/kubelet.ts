@@ -1,0 +1,3 @@
+import type { Area } from '../diagnoser.ts';
+
+export const kubelet: Area = { name: 'Kubelet', causes: [] };

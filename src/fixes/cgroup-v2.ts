@@ -1,0 +1,86 @@
+import { nodeName } from '../node/identity.ts';
+import type { Node } from '../node/node.ts';
+import { operatingSystem, type OperatingSystem } from '../node/operating-system.ts';
+import { isAtLeast } from '../node/version.ts';
+import type { TextFile } from '../syntax/text-file.ts';
+import { byHand, edit, note, run, type Fix, type Step } from './fix.ts';
+import { blank, sh } from './shell.ts';
+
+const UNIFIED = 'systemd.unified_cgroup_hierarchy=1';
+const FORCES_V1 =
+  /systemd\.unified_cgroup_hierarchy=(?:0|false|no|off)\b|systemd\.legacy_systemd_cgroup_controller(?:=\w+)?|SYSTEMD_CGROUP_ENABLE_LEGACY_FORCE=1/g;
+
+/** `off-label`: the boot argument works, on a kernel older than the 5.8 that Kubernetes asks for. */
+export type WayToV2 = 'boot-argument' | 'off-label' | 'reinstall';
+
+export function wayToV2({ id, version = '', family, kernel }: OperatingSystem): WayToV2 {
+  // Their systemd 219 has no unified hierarchy, whatever the kernel.
+  const oldSystemd = id === 'amzn' ? version === '2' : family === 'rhel' && /^7(?:\.|$)/.test(version);
+  if (
+    oldSystemd ||
+    (kernel && !isAtLeast(kernel, '4.15')) ||
+    (id === 'ubuntu' && version && !isAtLeast(version, '20.04'))
+  )
+    return 'reinstall';
+  return kernel && !isAtLeast(kernel, '5.8') ? 'off-label' : 'boot-argument';
+}
+
+/** Manual: the moment of the reboot is the operator's, and it must not come while the kubelet cannot start. */
+export function moveToCgroupV2(node: Node): Fix {
+  const system = operatingSystem(node);
+  const way = wayToV2(system);
+  const name = nodeName(node) ?? blank('NODE');
+  const verify = [sh`stat -fc %T /sys/fs/cgroup | grep cgroup2fs`];
+  const drain = run(sh`kubectl drain --ignore-daemonsets -- ${name}`, sh`kubectl uncordon -- ${name}`);
+  if (way === 'reinstall') {
+    const why = `${system.name ?? 'This OS'} (kernel ${system.kernel ?? 'unknown'}) cannot run Kubernetes on cgroup v2.`;
+    const steps = [note(why), drain, byHand('Reinstall the node with a current OS, or replace it.')];
+    return { title: 'Replace this OS with one that has cgroup v2', risk: 'manual', steps, verify };
+  }
+  const caveat = `Kernel ${system.kernel} is older than the 5.8 that Kubernetes asks for: install a newer one first, or plan a reinstall.`;
+  return {
+    title: 'Move this host to cgroup v2 (needs a drain and a reboot)',
+    risk: 'manual',
+    steps: [
+      note(
+        'Only once the node is Ready again, with the systemd cgroup driver. Old JVMs and Node.js misjudge their memory on v2.',
+      ),
+      ...(way === 'off-label' ? [note(caveat)] : []),
+      ...bootArgumentSteps(node, system),
+      drain,
+      run(sh`systemctl reboot`),
+      note('Afterwards, uncordon the node and remove the failCgroupV1 override.'),
+    ],
+    verify,
+  };
+}
+
+function bootArgumentSteps(node: Node, { family, bootArguments }: OperatingSystem): Step[] {
+  if (family === 'rhel') {
+    const forcing = bootArguments.join(' ').match(FORCES_V1);
+    const remove = forcing ? [sh`--remove-args=${forcing.join(' ')}`] : [];
+    const undo = forcing ? sh`--args=${forcing.join(' ')}` : sh`--remove-args=${UNIFIED}`;
+    return [
+      run(sh`grubby --update-kernel=ALL ${[...remove, sh`--args=${UNIFIED}`]}`, sh`grubby --update-kernel=ALL ${undo}`),
+    ];
+  }
+  const files = ['/etc/default/grub', '/etc/default/grub.d/*.cfg'].flatMap((pattern) => node.files.readAll(pattern));
+  // Cloud images set the variable in grub.d, so an addition goes to the file that is read last.
+  const last = files.at(-1);
+  if (!family || !last)
+    return [byHand(`Add ${UNIFIED} to the kernel command line, and remove any argument that forces v1.`)];
+  const regenerate = family === 'debian' ? sh`update-grub` : sh`grub2-mkconfig -o /boot/grub2/grub.cfg`;
+  const replaced = files.flatMap(replaceForcing);
+  const added = edit(last, [last.append([`GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX ${UNIFIED}"`])]);
+  return [...(replaced.length ? replaced : [added]), run(regenerate, regenerate)];
+}
+
+function replaceForcing(file: TextFile): Step[] {
+  const matches = [...file.text.matchAll(FORCES_V1)].filter(({ index }) => !file.citeAt(index).text.startsWith('#'));
+  const splices = matches.map(({ index, 0: text }, nth) => ({
+    start: index,
+    end: index + text.length,
+    text: nth ? '' : UNIFIED,
+  }));
+  return splices.length ? [edit(file, splices)] : [];
+}

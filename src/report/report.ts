@@ -1,0 +1,78 @@
+/** The report: the JSON contract, and the one thing that every output format is drawn from. */
+import { redactText } from '../bundle/redact.ts';
+import type { Confidence } from '../diagnosers/diagnoser.ts';
+import { printFix, type PrintedFix } from '../fixes/commands.ts';
+import { placeOf } from '../fixes/plan.ts';
+import { citeHit } from '../logs/cite.ts';
+import { distribution } from '../node/distribution.ts';
+import { nodeName } from '../node/identity.ts';
+import { kubeletVersion } from '../node/kubelet-version.ts';
+import type { Node } from '../node/node.ts';
+import type { Citation } from '../syntax/text-file.ts';
+import type { Finding, Role } from '../verdict/rank.ts';
+import type { Status, Verdict } from '../verdict/verdict.ts';
+
+export interface Evidence extends Citation {
+  /** How often the line has repeated without a pause. */
+  count?: number;
+}
+
+export interface ReportedFinding {
+  id: string;
+  role: Role;
+  confidence: Confidence;
+  summary: string;
+  evidence: Evidence[];
+  /** Evidence that stands on no line, such as a file or a key that is absent. */
+  facts: string[];
+  fixes: PrintedFix[];
+}
+
+export interface Report {
+  schemaVersion: 1;
+  status: Status;
+  node: { name: string | null; distribution: string; kubeletVersion: string | null };
+  findings: ReportedFinding[];
+  missing: string[];
+}
+
+const LOG_LINES_SHOWN = 4;
+
+export function reportOf({ node, status, findings, missing }: Verdict): Report {
+  return {
+    schemaVersion: 1,
+    status,
+    node: {
+      name: nodeName(node) ?? null,
+      distribution: distribution(node).id,
+      kubeletVersion: kubeletVersion(node).version ?? null,
+    },
+    findings: findings.map((finding) => reportFinding(node, finding)),
+    missing: missing.map(redactText),
+  };
+}
+
+export function summaryOf({ role, state, cause, assessment }: Finding): string {
+  if (role === 'resolved') return `Earlier, and over now: ${cause.title}.`;
+  return redactText(state === 'latent' ? `At the kubelet's next restart: ${assessment.summary}` : assessment.summary);
+}
+
+function reportFinding(node: Node, finding: Finding): ReportedFinding {
+  const { cause, role, confidence, assessment, streaks, citations = [] } = finding;
+  const logged = streaks.slice(0, LOG_LINES_SHOWN).map(({ last, count }): Evidence => ({ ...citeHit(last), count }));
+  const lines = new Map(
+    [...logged, ...citations.filter(({ line }) => line > 0)].map((one) => [
+      `${one.source}:${one.line}:${one.excerpt}`,
+      one,
+    ]),
+  );
+  return {
+    id: cause.id,
+    role,
+    confidence,
+    summary: summaryOf(finding),
+    evidence: [...lines.values()],
+    facts: citations.filter(({ line }) => line === 0).map(({ source, text }) => `${source}: ${text}`),
+    fixes: role === 'resolved' || role === 'symptom' ? [] : assessment.fixes.map((fix) => printFix(fix, placeOf(node))),
+  };
+}

@@ -1,0 +1,101 @@
+/** State and log check each other: each cause's evidence, weighed on its own. */
+import type { Assessment, Confidence, Diagnoser } from '../diagnosers/diagnoser.ts';
+import { LAST_STARTUP_STAGE } from '../diagnosers/stage.ts';
+import { compareHits, type Streak } from '../logs/history.ts';
+import { marks } from '../logs/marks.ts';
+import type { Node } from '../node/node.ts';
+import type { Citation } from '../syntax/text-file.ts';
+import { kubeletRun } from './kubelet-run.ts';
+import { inSameRun, standingOf, victimOf, type Sighting, type Standing } from './standing.ts';
+
+export const CONFIDENCES: Confidence[] = ['low', 'medium', 'high'];
+
+export interface Candidate {
+  cause: Diagnoser;
+  /**
+   * `latent`: only in the files, and met at the next restart. `fixed`: gone from the files, but no later run shows it.
+   * `starting`: start-up noise so far.
+   */
+  state: 'active' | 'latent' | 'starting' | 'fixed' | 'resolved';
+  assessment: Assessment;
+  confidence: Confidence;
+  /** Newest first. */
+  streaks: Streak[];
+  /** From the files; undefined if they did not convict. */
+  citations?: Citation[];
+  /** Its line is what the kubelet dies with. */
+  kills: boolean;
+}
+
+type Weighed = Sighting & { standing: Standing };
+
+export function candidatesOf(node: Node, diagnosers: Diagnoser[]): Candidate[] {
+  const seen = diagnosers.flatMap((cause) =>
+    cause.signals.flatMap((signal) => node.history.streaks(signal).map((streak) => ({ cause, signal, streak }))),
+  );
+  // A wrapper such as `command failed` says nothing new where the same run has a known fatal line.
+  const known = seen.filter((sighting) => !sighting.signal.death && victimOf(sighting));
+  const sightings = seen
+    .filter(
+      (one) =>
+        !one.signal.death ||
+        !known.some((other) => victimOf(other) === victimOf(one) && inSameRun(other.streak.last, one.streak.last)),
+    )
+    .sort((a, b) => compareHits(b.streak.last, a.streak.last));
+  const weighed = sightings.map((sighting) => ({ ...sighting, standing: standingOf(node, sighting, sightings) }));
+  return diagnosers.flatMap(
+    (cause) =>
+      candidateOf(
+        node,
+        cause,
+        weighed.filter((sighting) => sighting.cause === cause),
+      ) ?? [],
+  );
+}
+
+export function strength(confidence: Confidence): number {
+  return CONFIDENCES.indexOf(confidence);
+}
+
+function candidateOf(node: Node, cause: Diagnoser, sightings: Weighed[]): Candidate | undefined {
+  const check = cause.check?.(node);
+  const convicted = check?.found ? check : undefined;
+  const current = sightings.filter(({ standing }) => standing !== 'over');
+  const past = sightings.filter(({ signal }) => !signal.startupNoise && (signal.confidence ?? 'high') !== 'low');
+  const shown = convicted || (current.length && !check) ? current : past;
+  if (!convicted && !shown.length) return undefined;
+
+  const streaks = shown.map(({ streak }) => streak);
+  const values = Object.fromEntries(
+    streaks.toReversed().flatMap(({ last }) => Object.entries(last.values).filter(([, value]) => value !== undefined)),
+  );
+  const assessment = cause.assess({ node, details: convicted?.details, streaks, values });
+  if (!assessment) return undefined;
+
+  const byLog = Math.max(
+    -1,
+    ...shown.map(({ signal, standing }) =>
+      Math.min(strength(signal.confidence ?? 'high'), { stands: 2, over: 2, hidden: 1, starting: 0 }[standing]),
+    ),
+  );
+  const byState = convicted ? strength(convicted.confidence ?? 'high') : -1;
+  const agreed = byLog >= 1 && byState >= 1 ? 2 : Math.max(byLog, byState);
+  const kills = current.some((sighting) => sighting.standing === 'stands' && victimOf(sighting) === 'kubelet');
+  const state = ((): Candidate['state'] => {
+    if (convicted)
+      return !current.length && cause.stage <= LAST_STARTUP_STAGE && kubeletRun(node).running ? 'latent' : 'active';
+    if (check && kills) return 'fixed';
+    if (check || !current.length) return 'resolved';
+    return current.every(({ standing }) => standing === 'starting') && isWholeLog(node) ? 'starting' : 'active';
+  })();
+  const confidence =
+    byLog === 0 && !convicted && current.every(({ standing }) => standing === 'starting')
+      ? 'low'
+      : (assessment.confidence ?? CONFIDENCES[agreed] ?? 'low');
+  return { cause, state, assessment, confidence, streaks, citations: convicted?.evidence, kills };
+}
+
+/** An excerpt ends where someone cut it; a whole log ends because the node has got no further yet. */
+function isWholeLog({ history }: Node): boolean {
+  return !!history.now || !!history.last(marks.boot, marks.registered);
+}

@@ -1,0 +1,52 @@
+import { STAGE } from '../diagnosers/stage.ts';
+import { marks } from '../logs/marks.ts';
+import type { Hit, Signal } from '../logs/signal.ts';
+import { kubeletUnit } from '../node/kubelet-command.ts';
+import { fact } from '../node/node.ts';
+import { unitState } from '../node/systemd-unit.ts';
+
+/** Lines that only a kubelet which talks to the API server logs. */
+export const WORKING: Signal[] = [marks.registered, marks.becameReady, marks.podRunning];
+
+/** Each mark, and the last stage that it proves passed. */
+const PROGRESS: [Signal, number][] = [
+  [marks.kubeletVersion, STAGE.servingCertificates],
+  [marks.runtimeConnected, STAGE.containerManager],
+  [marks.kubeletConstructed, STAGE.kubeletObject],
+  ...[marks.kubeletInitialized, ...WORKING].map((mark): [Signal, number] => [mark, STAGE.managers]),
+];
+
+export function marksPast(stage: number): Signal[] {
+  return PROGRESS.flatMap(([mark, passed]) => (passed >= Math.min(stage, STAGE.managers) ? mark : []));
+}
+
+/** The last run of the kubelet that the evidence shows. */
+export interface KubeletRun {
+  /** Its first line, if the log reaches back that far. */
+  began?: Hit;
+  /** The line that ended it. */
+  ended?: Hit;
+  /** It has finished starting, and has not ended. */
+  running: boolean;
+  /** Proof that it reached the API server. */
+  working?: Hit;
+}
+
+export const kubeletRun = fact((node): KubeletRun => {
+  const { history } = node;
+  const ENDS = [marks.kubeletExited, marks.kubeletStopped, marks.boot];
+  // k3s and RKE2 tell systemd that they have started only after the kubelet has, so `Starting` opens their runs.
+  const began = history.last(marks.kubeletLaunched, marks.kubeletVersion);
+  const latest = history.last(marks.kubeletLaunched, ...marksPast(STAGE.launch));
+  const ended = latest ? history.after(latest, ...ENDS) : history.last(marks.kubeletExited, marks.kubeletStopped);
+  const inRun = (signals: Signal[]): Hit | undefined =>
+    began ? history.after(began, ...signals) : history.last(...signals);
+  const { ActiveState } = unitState(node, kubeletUnit(node).name);
+  const alive = !ended && ActiveState !== 'inactive' && ActiveState !== 'failed';
+  return {
+    began,
+    ended,
+    running: alive && !!inRun(marksPast(STAGE.managers)),
+    working: alive ? inRun(WORKING) : undefined,
+  };
+});

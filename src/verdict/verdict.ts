@@ -1,0 +1,77 @@
+import { DIAGNOSERS } from '../diagnosers/index.ts';
+import { sh } from '../fixes/shell.ts';
+import { marks } from '../logs/marks.ts';
+import { distribution } from '../node/distribution.ts';
+import { kubeletUnit } from '../node/kubelet-command.ts';
+import type { Node } from '../node/node.ts';
+import { candidatesOf, type Candidate } from './candidates.ts';
+import { kubeletRun } from './kubelet-run.ts';
+import { rank, type Finding } from './rank.ts';
+
+export type Status = 'broken' | 'healthy' | 'inconclusive';
+
+export interface Verdict {
+  node: Node;
+  status: Status;
+  /** Most important first. */
+  findings: Finding[];
+  /** Why the status is inconclusive, what was assumed, and evidence that was not available. */
+  missing: string[];
+}
+
+/** The kubelet does not log that it is Ready again, so a recent "not ready" stands for this long. */
+const NOT_READY_SECONDS = 330;
+
+export function verdictOf(node: Node): Verdict {
+  const candidates = candidatesOf(node, DIAGNOSERS);
+  const findings = rank(candidates, DIAGNOSERS);
+  const [first] = findings;
+  if (first?.role === 'root-cause') {
+    const settle = first.confidence === 'high' ? undefined : first.assessment.settle;
+    const missing = [
+      ...(settle ? [`To be sure, run: ${settle.text}`] : []),
+      ...assumptions(node),
+      ...node.snapshot.gaps,
+    ];
+    return { node, status: 'broken', findings, missing };
+  }
+  const doubt = doubtAbout(node, candidates);
+  return {
+    node,
+    status: doubt ? 'inconclusive' : 'healthy',
+    findings,
+    missing: [...(doubt ? [doubt] : []), ...node.snapshot.gaps],
+  };
+}
+
+/** `healthy` needs positive evidence. This is what it lacks. */
+function doubtAbout(node: Node, candidates: Candidate[]): string | undefined {
+  const { history } = node;
+  const { began, ended, working } = kubeletRun(node);
+  const unit = kubeletUnit(node).name;
+  const log = sh`journalctl -b -u ${unit} --no-pager`.text;
+  const fixed = candidates.find(({ state }) => state === 'fixed');
+  if (fixed)
+    return `The files no longer show ${fixed.cause.id}, but no kubelet has run since. Run: ${sh`systemctl restart ${unit}`.text}`;
+  if (candidates.some(({ state }) => state === 'starting'))
+    return 'The kubelet has only just started. Ask again in two minutes.';
+  if (ended) return `The kubelet has stopped, and its reason is not in the evidence. It is in: ${log}`;
+  if (!working) {
+    return began
+      ? 'The kubelet has started, but the log does not show that it registered the node.'
+      : `Nothing shows a kubelet at work or failing. Run notready as root on the node, or give it the output of: ${log}`;
+  }
+  const notReady = history.after(working, marks.becameNotReady);
+  const recent =
+    notReady && history.age(notReady) < NOT_READY_SECONDS && !history.after(notReady, marks.sandboxStarted);
+  return recent
+    ? `The node became NotReady at ${notReady.source.name}:${notReady.line}, for no reason that still shows.`
+    : undefined;
+}
+
+function assumptions(node: Node): string[] {
+  const { id, assumed } = distribution(node);
+  if (node.snapshot.files.size === 0)
+    return [`Only a log was read: the commands assume ${id} paths. Run notready on the node for exact ones.`];
+  return assumed ? [`No sign of a known distribution: ${id} defaults were assumed.`] : [];
+}
