@@ -1,9 +1,16 @@
 import type { Node } from '../node/node.ts';
 import type { Wants } from './probe.ts';
 import { hostProbes } from './probes/host.ts';
+import { identityProbes } from './probes/identity.ts';
 import { kubeletProbes } from './probes/kubelet.ts';
 import { runtimeProbes } from './probes/runtime.ts';
 import { staticPodProbes } from './probes/static-pods.ts';
 
 /** What to gather. Each row is asked again as the evidence grows, so it can follow the paths that the node names. */
-export const PROBES: ((node: Node) => Wants)[] = [hostProbes, kubeletProbes, runtimeProbes, staticPodProbes];
+export const PROBES: ((node: Node) => Wants)[] = [
+  hostProbes,
+  kubeletProbes,
+  runtimeProbes,
+  staticPodProbes,
+  identityProbes,
+];
