@@ -1,0 +1,155 @@
+import { serverAnswers } from '../fixes/api-connection.ts';
+import { byHand, run, type Fix, type Step } from '../fixes/fix.ts';
+import { blank, sh } from '../fixes/shell.ts';
+import type { Streak } from '../logs/history.ts';
+import { marks } from '../logs/marks.ts';
+import type { Signal } from '../logs/signal.ts';
+import type { Node } from '../node/node.ts';
+import { staticPods } from '../node/static-pods.ts';
+import { defineCause, type Case, type FaultSignal } from './diagnoser.ts';
+import { failedRequest } from './shared/api-request.ts';
+import { STAGE } from './stage.ts';
+
+const DIAL = String.raw`dial tcp[46]? \S{1,300}: (?:connect: |getsockopt: )?`;
+const MEDIUM = { confidence: 'medium' } as const;
+
+const refused = failedRequest(new RegExp(`${DIAL}connection ref`), MEDIUM);
+const noRoute = failedRequest(
+  new RegExp(`(?:${DIAL}|read tcp \\S{1,120}: read: )(?:no route to|network is (?:unreach|down)|host is down)`),
+  MEDIUM,
+);
+const silent = failedRequest(
+  /dial tcp[46]? \S|read tcp \S{1,120}: (?:read: connection timed out|i\/o timeout)|net\/http: (?:request canceled|TLS handshake timeout|timeout awaiting)|context deadline exceeded|http2: client connection lost/,
+  MEDIUM,
+);
+const dropped = failedRequest(
+  /(?:unexpected )?EOF|(?:read|write) tcp \S{1,120}: \w+: (?:connection reset|broken pipe)/,
+  MEDIUM,
+);
+
+const other = (signal: FaultSignal): FaultSignal => ({
+  from: ['kubelet'],
+  startupNoise: true,
+  quietSeconds: 60,
+  ...MEDIUM,
+  ...signal,
+});
+
+/** A k3s or RKE2 agent dials a balancer of its own on 127.0.0.1, and names the real server only here. */
+const balancer: Signal = {
+  anchors: ['Running load balancer', 'Adding server to load balancer'],
+  pattern: /(?:-> \[|agent-load-balancer: )(?<address>[\w.-]{1,253}:\d{1,5})/,
+  from: ['kubelet'],
+};
+
+/** The kubelet ends itself after some minutes without the API server. */
+const gaveUp: Signal = { anchors: ['Failed to initialize CSINode after retrying'], from: ['kubelet'] };
+
+export const apiserverUnreachable = defineCause({
+  id: 'apiserver-unreachable',
+  title: 'The API server does not answer',
+  stage: STAGE.apiServer,
+  signals: [
+    refused,
+    noRoute,
+    silent,
+    dropped,
+    other({
+      anchors: ['The connection to the server ', 'Unable to connect to the server: '],
+      pattern:
+        /to the server(?: (?<address>\S{1,260}) was refused|: (?:dial tcp [\d[]|net\/http: |EOF|context deadline))/,
+      unless: /localhost:8080|127\.0\.0\.1:8080/,
+    }),
+    other({
+      anchors: ['Failed to connect to proxy', 'Remotedialer proxy error'],
+      pattern: /dial tcp (?<address>[\d.]{7,15}:\d+): /,
+      confidence: 'low',
+    }),
+    other({
+      anchors: ['an error on the server ('],
+      pattern:
+        /(?:\*v1\.(?:Node|Pod|Service)|node status|node lease|register node).{0,300}an error on the server \(""\)/,
+    }),
+  ],
+  marks: [balancer, gaveUp],
+  explains: [],
+
+  assess(found) {
+    const { node, streaks } = found;
+    if (isBlip(node, streaks)) return undefined;
+    const server = serverOf(found);
+    const local = staticPods(node).some(({ name }) => name === 'kube-apiserver');
+    const has = (signal: Signal): boolean => streaks.some(({ last }) => last.signal === signal);
+    const newest = streaks.find(({ last }) => last.signal === refused || last.signal === noRoute)?.last.signal;
+    const how =
+      newest === noRoute
+        ? 'there is no route to it, or a firewall rejects the port'
+        : newest === refused
+          ? 'the connection is refused, so nothing listens there'
+          : has(silent)
+            ? 'requests time out'
+            : 'the connection fails';
+    const fix = newest === refused || (local && newest !== noRoute) ? inspectServer(local) : inspectPath(server);
+    const answers = serverAnswers(server?.href.replace(/\/$/, '') ?? sh`https://${blank('API_SERVER')}`);
+    return {
+      summary: `The node cannot reach the API server${server ? ` at ${server.host}` : ''}: ${how}. No deeper cause shows in this evidence.`,
+      fixes: [{ ...fix, risk: 'manual', verify: [answers] }],
+      explains: node.history.last(gaveUp) ? ['unrecognized-failure'] : [],
+      settle: answers,
+    };
+  },
+
+  manual: {
+    what: `The kubelet's requests get no answer, so its lease runs out and the node turns NotReady with "Kubelet stopped posting
+      node status". Running pods carry on until they are evicted. Every control plane logs these errors while it starts, and most
+      other faults of a control plane end in them, so this is the root cause only when they last and nothing deeper shows.
+
+      "Connection refused" means that the machine answers and nothing listens. "No route to host" is a machine that is off, or a
+      firewall that rejects. A timeout is a firewall or security group that drops, a dead load balancer, or an overloaded server.
+      A k3s or RKE2 agent reports all of them as a reset or an EOF from its own balancer on 127.0.0.1.`,
+    fix: `If other nodes fail too, run notready on a control-plane node: the cause is there. Otherwise follow the path from this
+      node: link, route, firewall, load balancer. RKE2 agents need port 9345 as well as 6443. The kubelet reconnects by itself.`,
+    avoid: `Do not run "kubeadm reset" or join the node again: its identity is not at fault. Do not flush iptables: that drops the
+      rules of kube-proxy and the pod network, and under a DROP policy it cuts your own session.`,
+  },
+});
+
+/** A working kubelet loses a request now and then, such as when an API server behind the balancer restarts. */
+function isBlip({ history }: Node, streaks: Streak[]): boolean {
+  const worked = history.now ?? history.last(marks.registered, marks.podRunning);
+  return !!worked && streaks.every(({ count }) => count < 3);
+}
+
+function serverOf({ node, values }: Case<undefined>): URL | undefined {
+  const behind = values.host === '127.0.0.1' ? node.history.last(balancer)?.values.address : undefined;
+  const address = behind ?? (values.host === '127.0.0.1' || !values.server ? values.address : undefined);
+  const url = address ? `https://${address}` : values.server;
+  return url && URL.canParse(url) ? new URL(url) : undefined;
+}
+
+function inspectServer(local: boolean): Pick<Fix, 'title' | 'steps'> {
+  if (!local) {
+    const steps = [byHand('Run notready on that machine, or on the control planes behind that balancer.')];
+    return { title: 'Bring back the API server; the kubelet reconnects by itself', steps };
+  }
+  return {
+    title: 'Read why etcd or the API server on this node stops',
+    steps: [
+      run(sh`tail -n20 /var/log/pods/kube-system_etcd-*/*/*.log`),
+      run(sh`tail -n20 /var/log/pods/kube-system_kube-apiserver-*/*/*.log`),
+    ],
+  };
+}
+
+function inspectPath(server: URL | undefined): Pick<Fix, 'title' | 'steps'> {
+  const port = server ? server.port || '443' : '6443';
+  const address = server && /^[\d.]+$|^\[/.test(server.hostname) ? server.hostname.replace(/[[\]]/g, '') : undefined;
+  const steps: Step[] = [
+    run(address ? sh`ip route get ${address}` : sh`ip route`),
+    run(sh`iptables -S | grep -E ${`${port}|DROP|REJECT`}`),
+    byHand(
+      `Check that the server is up, and open TCP port ${port} here, there and in any security group or balancer between.`,
+    ),
+  ];
+  return { title: 'Find what blocks the way; the kubelet reconnects by itself', steps };
+}

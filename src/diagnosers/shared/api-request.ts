@@ -1,0 +1,40 @@
+/** A request of the kubelet, kubeadm or a k3s agent that got no answer from the API server. */
+import type { FaultSignal } from '../diagnoser.ts';
+
+/** A healthy kubelet logs these paths only in errors, unlike `connection refused`, which every failing probe logs. */
+const PATHS = [
+  '/api/v1/nodes',
+  '/api/v1/pods',
+  '/api/v1/services',
+  '/api/v1/namespaces/',
+  '/apis/coordination.k8s.io',
+  '/apis/certificates.k8s.io',
+  '/apis/storage.k8s.io',
+  '/apis/node.k8s.io',
+  '/cacerts',
+  '/v1-k3s/',
+  '/v1-rke2/',
+];
+
+/** Go quotes the URL from 1.14. */
+const REQUEST = String.raw`(?:Get|Post|Put|Patch|Delete) "?(?<server>https?://(?<host>\[[\da-f:]{2,45}\]|[\w.-]{1,253})(?::(?<port>\d{1,5}))?)/(?:apis?/|cacerts|v1-(?:k3s|rke2)/)[^\s"]{0,600}"?: `;
+
+/** A CNI plugin dials the Service address, and the API server dials webhooks: neither is the kubelet's own connection. */
+const OTHER_CLIENTS =
+  /(?:network for|create|stop|kill) (?:pod )?sandbox|plugin type=|etworkPlugin \w+ failed|calling webhook|Probe failed|probe failed/;
+
+/** A kubelet that is cut off fails to renew its lease every ten seconds. */
+const QUIET_SECONDS = 60;
+
+/** `reason` must match right after the URL, so that `dial tcp: lookup` and `proxyconnect tcp: dial tcp` stay apart. */
+export function failedRequest(reason: RegExp, rules: Partial<FaultSignal> = {}): FaultSignal {
+  return {
+    anchors: PATHS,
+    pattern: new RegExp(`${REQUEST}(?<reason>${reason.source})`),
+    unless: OTHER_CLIENTS,
+    from: ['kubelet'],
+    startupNoise: true,
+    quietSeconds: QUIET_SECONDS,
+    ...rules,
+  };
+}
