@@ -1,61 +1,101 @@
-import { MIN_ANCHOR_LENGTH, type Signal } from './signal.ts';
+export const MIN_ANCHOR_LENGTH = 8;
 
 const GRAM = 4;
 const STRIDE = MIN_ANCHOR_LENGTH - GRAM + 1;
-const HASH_BITS = 16;
+const HASH_BITS = 17;
 
-interface Candidate {
-  anchor: Buffer;
-  /** Where in the anchor the hashed bytes stand. */
-  offset: number;
+/** Anything that is announced by one of some literals, each of `MIN_ANCHOR_LENGTH` bytes or more. */
+export interface Anchored {
+  anchors: readonly string[];
+}
+
+interface Candidate<Owner> {
   gram: number;
-  signals: Signal[];
+  /** Where in the anchor the gram stands. */
+  offset: number;
+  anchor: DataView;
+  length: number;
+  owners: Owner[];
+  /** The next one with the same hash. */
+  next: Candidate<Owner> | undefined;
 }
 
 /**
  * Finds many literals in one pass. It hashes four bytes at every `STRIDE`th position; each anchor is entered under
- * `STRIDE` consecutive offsets, so exactly one of them is met wherever the anchor stands.
+ * `STRIDE` offsets, one for each remainder, so exactly one of them is met wherever the anchor stands.
  */
-export class AnchorFinder {
-  private readonly used = new Uint8Array(1 << HASH_BITS);
-  private readonly candidates = new Map<number, Candidate[]>();
+export class AnchorFinder<Owner extends Anchored> {
+  /** By hash: an index into `chains`, or 0. */
+  private readonly slots = new Uint16Array(1 << HASH_BITS);
+  private readonly chains: (Candidate<Owner> | undefined)[] = [undefined];
 
-  constructor(signals: readonly Signal[]) {
-    const byAnchor = new Map<string, Signal[]>();
-    for (const signal of signals) {
-      for (const anchor of signal.anchors) byAnchor.set(anchor, [...(byAnchor.get(anchor) ?? []), signal]);
+  /** With a `sample` of the text to come, each anchor is entered under its rarest grams. That changes only the speed. */
+  constructor(owners: readonly Owner[], sample?: Buffer) {
+    const byAnchor = new Map<string, Owner[]>();
+    for (const owner of owners) {
+      for (const anchor of owner.anchors) byAnchor.set(anchor, [...(byAnchor.get(anchor) ?? []), owner]);
     }
+    const counts = sample && countGrams(sample);
     for (const [text, sharing] of byAnchor) {
-      const anchor = Buffer.from(text);
-      for (let offset = 0; offset < STRIDE; offset++) {
-        const gram = anchor.readInt32LE(offset);
-        const slot = hash(gram);
-        this.used[slot] = 1;
-        this.candidates.set(slot, [...(this.candidates.get(slot) ?? []), { anchor, offset, gram, signals: sharing }]);
+      const anchor = viewOf(Buffer.from(text));
+      const length = anchor.byteLength;
+      if (length < MIN_ANCHOR_LENGTH) throw new RangeError(`the anchor "${text}" is too short`);
+      for (let remainder = 0; remainder < STRIDE; remainder++) {
+        const offset = counts ? rarestOffset(anchor, remainder, counts) : remainder;
+        const gram = anchor.getInt32(offset, true);
+        const chain = (this.slots[hash(gram)] ||= this.chains.length);
+        this.chains[chain] = { gram, offset, anchor, length, owners: sharing, next: this.chains[chain] };
       }
     }
   }
 
-  /** Calls `found` for each anchor in `bytes`, line by line in order. */
-  find(bytes: Buffer, found: (position: number, signals: Signal[]) => void): void {
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const { used } = this;
-    for (let at = 0, end = bytes.length - GRAM; at <= end; at += STRIDE) {
+  /** Calls `found` for each anchor in `bytes`: line by line in order, but in no set order within a line. */
+  find(bytes: Buffer, found: (position: number, owners: Owner[], length: number) => void): void {
+    const view = viewOf(bytes);
+    const { slots, chains } = this;
+    const size = bytes.length;
+    for (let at = 0; at <= size - GRAM; at += STRIDE) {
       const gram = view.getInt32(at, true);
-      if (used[hash(gram)] === 0) continue;
-      for (const candidate of this.candidates.get(hash(gram)) ?? []) {
-        const start = at - candidate.offset;
-        if (candidate.gram === gram && standsAt(bytes, start, candidate.anchor)) found(start, candidate.signals);
+      const chain = slots[hash(gram)] as number;
+      if (chain === 0) continue;
+      for (let one = chains[chain]; one !== undefined; one = one.next) {
+        if (one.gram !== gram) continue;
+        const start = at - one.offset;
+        if (start >= 0 && start + one.length <= size && sameBytes(view, start, one.anchor, 0, one.length))
+          found(start, one.owners, one.length);
       }
     }
   }
+}
+
+export function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Compares four bytes at a time, so `length` is four or more. */
+export function sameBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
+  for (let at = length - 4; at > 0; at -= 4) {
+    if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
+  }
+  return a.getInt32(aStart, true) === b.getInt32(bStart, true);
 }
 
 function hash(gram: number): number {
   return Math.imul(gram, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 
-function standsAt(bytes: Buffer, start: number, anchor: Buffer): boolean {
-  for (let index = anchor.length - 1; index >= 0; index--) if (bytes[start + index] !== anchor[index]) return false;
-  return true;
+function countGrams(sample: Buffer): Uint32Array {
+  const counts = new Uint32Array(1 << HASH_BITS);
+  const view = viewOf(sample);
+  for (let at = 0; at <= sample.length - GRAM; at += STRIDE) (counts[hash(view.getInt32(at, true))] as number)++;
+  return counts;
+}
+
+function rarestOffset(anchor: DataView, remainder: number, counts: Uint32Array): number {
+  const countAt = (offset: number): number => counts[hash(anchor.getInt32(offset, true))] as number;
+  let best = remainder;
+  for (let offset = remainder + STRIDE; offset + GRAM <= anchor.byteLength; offset += STRIDE) {
+    if (countAt(offset) < countAt(best)) best = offset;
+  }
+  return best;
 }

@@ -18,7 +18,7 @@ export interface ScannedLog {
 
 /** Turns logs into hits, in one streaming pass. */
 export class Scanner {
-  private readonly finder: AnchorFinder;
+  private readonly finder: AnchorFinder<Signal>;
 
   constructor(signals: readonly Signal[]) {
     this.finder = new AnchorFinder(signals);

@@ -1,13 +1,14 @@
 import { ALL_IN_ONE } from './component.ts';
 import type { Component, Entry } from './entry.ts';
 
-export const MIN_ANCHOR_LENGTH = 8;
+export { MIN_ANCHOR_LENGTH } from './anchors.ts';
 
 /** A kind of log line. The scanner looks for the anchors in raw bytes, and parses only the lines that hold one. */
 export interface Signal {
   /**
    * Literal ASCII text, one of which stands on every such line: at least `MIN_ANCHOR_LENGTH` characters, and none that
-   * JSON escapes (`" \ < > &`). The rarer on a healthy node, the faster the scan.
+   * JSON escapes (`" \ < > &`). The rarer on a healthy node, the faster the scan. One that begins with `]: ` stands
+   * for the start of a journal entry's message.
    */
   anchors: readonly string[];
   /** Must match the message too. Named groups become the hit's `values`; hits are kept apart by the group `subject`. */
@@ -18,9 +19,11 @@ export interface Signal {
   from?: readonly Component[];
   /** Says that a process died. Marks the line's other hits as fatal, and counts only where it has none. */
   death?: boolean;
+  /** systemd's line that a process has exited. Its hits get `before`. */
+  lastWords?: boolean;
 }
 
-/** One log among the evidence. Its order is known once it has been read to the end. */
+/** One log among the evidence. `interleaved` is known once it has been read to the end. */
 export interface Source {
   name: string;
   /** Newest line first. */
@@ -38,6 +41,13 @@ export interface Hit extends Entry {
   values: Record<string, string | undefined>;
   /** The line says that its process is ending. */
   fatal: boolean;
+  /** The file that the line is from: the container's log that a pasted shell prompt names, or else the source. */
+  origin?: string;
+  /**
+   * For a `lastWords` signal, where no `death` signal matched in that run: the process's last panic, fatal or error
+   * line, or else its last line. In a log that runs newest first, it is set once the scan has read that far.
+   */
+  before?: Hit;
 }
 
 const NO_VALUES = {};
