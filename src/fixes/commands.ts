@@ -1,6 +1,13 @@
 import { REDACTED } from '../bundle/redact.ts';
 import { hasControls, printable, wrap } from '../report/text.ts';
-import { BACKUP_FOLDER, fileCommands, type Place } from './file-commands.ts';
+import {
+  BACKUP_FOLDER,
+  changeCommand,
+  changeOf,
+  rollbackCommand,
+  type FileChange,
+  type Place,
+} from './file-commands.ts';
 import { pathOf, worstRisk, type Fix, type Risk, type Step } from './fix.ts';
 import { hasBlank, sh } from './shell.ts';
 
@@ -13,6 +20,15 @@ export interface PrintedFix {
   rollback: string[];
 }
 
+/** One entry of a fix's commands. Printing and applying both start from these. */
+export interface Action {
+  /** `files` needs only the file system; `node` and `service` need the running node. */
+  needs: 'nothing' | 'files' | 'node' | 'service';
+  command: string;
+  change?: FileChange;
+  undo?: string;
+}
+
 /** Stacked fixes as one: each file is edited once, and each service restarted once. */
 export function joinFixes(fixes: Fix[]): Fix {
   return {
@@ -23,34 +39,44 @@ export function joinFixes(fixes: Fix[]): Fix {
   };
 }
 
-export function printFix(fix: Fix, place: Place): PrintedFix {
-  const commands: string[] = [];
-  const restored: string[] = [];
-  const undone: string[] = [];
-  for (const step of joinEdits(fix.steps)) {
-    if (step.kind === 'note' || step.kind === 'by-hand') commands.push(comment(step.text));
-    else if (step.kind === 'run') {
-      commands.push(step.command.text);
-      if (step.undo) undone.unshift(step.undo.text);
-    } else if (step.kind !== 'restart') {
-      const printed = fileCommands(step, place);
-      commands.push(sh`install -dm700 ${place.locate(BACKUP_FOLDER)}`.text, printed.command);
-      restored.unshift(printed.rollback);
-    }
-  }
-  // Files go back first, since an undoing command such as `swapon -a` may read them.
-  const rollback = [...restored, ...undone];
-  const restarts = serviceCommands(fix.steps);
-  const all = [...new Set([...commands, ...restarts])];
-  const unfit = all.some(
-    (text) => !text.startsWith('#') && (hasBlank(text) || text.includes(REDACTED) || hasControls(text)),
+export function actionsOf(steps: Step[], place: Place): Action[] {
+  const actions = joinEdits(steps).flatMap((step): Action[] => {
+    if (step.kind === 'restart') return [];
+    if (step.kind === 'note' || step.kind === 'by-hand') return [{ needs: 'nothing', command: comment(step.text) }];
+    if (step.kind === 'run') return [{ needs: 'node', command: step.command.text, undo: step.undo?.text }];
+    return [
+      { needs: 'files', command: sh`install -dm700 ${place.locate(BACKUP_FOLDER)}`.text },
+      { needs: 'files', command: changeCommand(step, place), change: changeOf(step, place) },
+    ];
+  });
+  const distinct = actions.filter(
+    (action, index) => actions.findIndex(({ command }) => command === action.command) === index,
   );
+  return [...distinct, ...serviceCommands(steps).map((command): Action => ({ needs: 'service', command }))];
+}
+
+/** What undoes these actions. Files go back first, since a command such as `swapon -a` may read them. */
+export function wayBack(actions: Action[], place: Pick<Place, 'locate'>): Action[] {
+  const backwards = actions.toReversed();
+  const undoing = [
+    ...backwards.flatMap(({ change }): Action[] =>
+      change ? [{ needs: 'files', command: rollbackCommand(change, place) }] : [],
+    ),
+    ...backwards.flatMap(({ undo }): Action[] => (undo ? [{ needs: 'node', command: undo }] : [])),
+  ];
+  return undoing.length ? [...undoing, ...actions.filter(({ needs }) => needs === 'service')] : [];
+}
+
+export function printFix(fix: Fix, place: Place): PrintedFix {
+  const actions = actionsOf(fix.steps, place);
+  const unfit = ({ needs, command }: Action): boolean =>
+    needs !== 'nothing' && (hasBlank(command) || command.includes(REDACTED) || hasControls(command));
   return {
     title: fix.title,
-    risk: unfit || fix.steps.some(({ kind }) => kind === 'by-hand') ? 'manual' : fix.risk,
-    commands: all.map(displayed),
+    risk: actions.some(unfit) || fix.steps.some(({ kind }) => kind === 'by-hand') ? 'manual' : fix.risk,
+    commands: actions.map(({ command }) => displayed(command)),
     verify: [...new Set(fix.verify.map(({ text }) => displayed(text)))],
-    rollback: rollback.length ? [...rollback, ...restarts].map(displayed) : [],
+    rollback: wayBack(actions, place).map(({ command }) => displayed(command)),
   };
 }
 
@@ -61,7 +87,7 @@ export function comment(text: string): string {
 }
 
 /** The kubelet goes last: it asks the runtime for its settings only as it starts. */
-export function serviceCommands(steps: Step[]): string[] {
+function serviceCommands(steps: Step[]): string[] {
   const units = [...new Set(steps.flatMap((step) => (step.kind === 'restart' ? step.unit : [])))];
   const reload = steps.some((step) => pathOf(step)?.includes('/systemd/system/')) ? ['systemctl daemon-reload'] : [];
   units.sort((a, b) => Number(a.includes('kubel')) - Number(b.includes('kubel')));

@@ -4,7 +4,9 @@ import type { Finding } from '../verdict/rank.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { joinFixes, printFix } from './commands.ts';
 import type { Place } from './file-commands.ts';
-import type { Fix } from './fix.ts';
+import type { Fix, Risk } from './fix.ts';
+
+const DAY = 86_400_000;
 
 /** One round of fixes: the first fix of the root cause and of each blocker behind it. */
 export interface Plan {
@@ -16,22 +18,38 @@ export interface Plan {
   later: Fix[];
 }
 
-export function planOf({ node, findings: all }: Verdict): Plan {
+/** A finding's fixes. On a mere lead, none is run unread. */
+export function fixesOf({ assessment, confidence }: Finding): Fix[] {
+  return confidence === 'low' ? assessment.fixes.map((fix) => ({ ...fix, risk: 'manual' })) : assessment.fixes;
+}
+
+export function planOf({ node, findings: all }: Verdict, allowed: Risk[] = ['safe', 'disruptive']): Plan {
   const findings = all.filter(({ role }) => role === 'root-cause' || role === 'next-blocker');
-  const first = findings.flatMap(({ assessment }) => assessment.fixes.slice(0, 1));
-  const manual = first.filter((fix) => printFix(fix, placeOf(node)).risk === 'manual');
-  const automatic = first.filter((fix) => !manual.includes(fix));
-  const later = findings.flatMap(({ assessment }) => assessment.fixes.slice(1));
-  return { findings, automatic: automatic.length ? joinFixes(automatic) : undefined, manual, later };
+  const first = findings.flatMap((finding) =>
+    fixesOf(finding)
+      .slice(0, 1)
+      .map((fix) => ({ fix, finding, runs: allowed.includes(printFix(fix, placeOf(node)).risk) })),
+  );
+  // A kubelet that still runs must not be restarted into a fault that this round leaves in place.
+  const trapped = first.some(({ finding, runs }) => finding.state === 'latent' && !runs);
+  const automatic = first.flatMap(({ fix, runs }) =>
+    runs && !(trapped && fix.steps.some(({ kind }) => kind === 'restart')) ? fix : [],
+  );
+  return {
+    findings,
+    automatic: automatic.length ? joinFixes(automatic) : undefined,
+    manual: first.flatMap(({ fix }) => (automatic.includes(fix) ? [] : fix)),
+    later: findings.flatMap((finding) => fixesOf(finding).slice(1)),
+  };
 }
 
 /** For commands that are typed on the node itself. */
 export function placeOf(node: Node): Place {
-  const occasion = node.snapshot.capturedAt ?? node.history.logs[0]?.end?.milliseconds ?? 0;
   // By the day, so that the live node and its bundle name the same backups.
+  const day = Math.floor((node.snapshot.capturedAt ?? node.history.logs[0]?.end?.milliseconds ?? 0) / DAY);
   return {
     manifests: staticPodPath(node),
-    occasion: String(Math.floor(occasion / 86_400_000)),
+    occasion: (path) => node.files.record(path)?.modified ?? day,
     locate: (path) => path,
   };
 }

@@ -22,6 +22,8 @@ export function hasBlank(command: string): boolean {
   return /<[A-Z][A-Z0-9_]*>/.test(command);
 }
 
-export function quote(word: string): string {
+/** A newline could pass for the end of the command on a screen, so it becomes a control that makes the fix `manual`. */
+export function quote(text: string): string {
+  const word = text.replaceAll('\n', '\u2028');
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

@@ -2,7 +2,7 @@
 import { redactText } from '../bundle/redact.ts';
 import type { Confidence } from '../diagnosers/diagnoser.ts';
 import { printFix, type PrintedFix } from '../fixes/commands.ts';
-import { placeOf } from '../fixes/plan.ts';
+import { fixesOf, placeOf } from '../fixes/plan.ts';
 import { citeHit } from '../logs/cite.ts';
 import { distribution } from '../node/distribution.ts';
 import { nodeName } from '../node/identity.ts';
@@ -58,7 +58,7 @@ export function summaryOf({ role, state, cause, assessment }: Finding): string {
 }
 
 function reportFinding(node: Node, finding: Finding): ReportedFinding {
-  const { cause, role, confidence, assessment, streaks, citations = [] } = finding;
+  const { cause, role, confidence, streaks, citations = [] } = finding;
   const logged = streaks.slice(0, LOG_LINES_SHOWN).map(({ last, count }): Evidence => ({ ...citeHit(last), count }));
   const lines = new Map(
     [...logged, ...citations.filter(({ line }) => line > 0)].map((one) => [
@@ -73,6 +73,6 @@ function reportFinding(node: Node, finding: Finding): ReportedFinding {
     summary: summaryOf(finding),
     evidence: [...lines.values()],
     facts: citations.filter(({ line }) => line === 0).map(({ source, text }) => `${source}: ${text}`),
-    fixes: role === 'resolved' || role === 'symptom' ? [] : assessment.fixes.map((fix) => printFix(fix, placeOf(node))),
+    fixes: role === 'resolved' || role === 'symptom' ? [] : fixesOf(finding).map((fix) => printFix(fix, placeOf(node))),
   };
 }

@@ -2,7 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ChalkInstance } from 'chalk';
 import { joinFixes, printFix, type PrintedFix } from '../fixes/commands.ts';
-import { placeOf, planOf } from '../fixes/plan.ts';
+import { fixesOf, placeOf, planOf } from '../fixes/plan.ts';
 import type { Verdict } from '../verdict/verdict.ts';
 import { foldCommand } from './fold.ts';
 import { reportOf, type Evidence, type Report, type ReportedFinding } from './report.ts';
@@ -53,7 +53,7 @@ class Screen {
     private readonly paint: ChalkInstance,
   ) {
     const { findings, later } = planOf(verdict);
-    const first = findings.flatMap(({ assessment }) => assessment.fixes.slice(0, 1));
+    const first = findings.flatMap((finding) => fixesOf(finding).slice(0, 1));
     this.report = reportOf(verdict);
     this.fixes = first.length ? [printFix(joinFixes(first), placeOf(verdict.node))] : [];
     this.later = later.map((fix) => printFix(fix, placeOf(verdict.node)));
