@@ -1,9 +1,14 @@
 /** A cause's page, for the terminal and for the docs. */
 import type { Area, Diagnoser } from '../diagnosers/diagnoser.ts';
+import { proofOf } from './proof.ts';
 import { clip, wrap } from './text.ts';
 
-export function sectionsOf({ manual }: Diagnoser): [heading: string, paragraphs: string[]][] {
-  const sections = { 'What happens': manual.what, 'The fix': manual.fix, 'What not to do': manual.avoid };
+export function sectionsOf({ id, manual }: Diagnoser): [heading: string, paragraphs: string[]][] {
+  const sections = {
+    'What happens': manual.what,
+    'The fix': `${manual.fix}\n\n${proofOf(id)}`,
+    'What not to do': manual.avoid,
+  };
   return Object.entries(sections).flatMap(([heading, text]) =>
     text ? [[heading, text.split(/\n\s*\n/).map((paragraph) => paragraph.replace(/\s+/g, ' ').trim())]] : [],
   );
