@@ -35,9 +35,17 @@ async function readStream(name: string, stream: AsyncIterable<Buffer>, readLog: 
     );
   }
   if (head.toString('latin1', 257, 262) === 'ustar') return readBundle(tarEntries(chunks), readLog);
-  if (head.includes(0)) throw new InputError('it is binary or UTF-16, not a UTF-8 log or a bundle');
+  if (isBinary(head)) throw new InputError('it is binary or UTF-16, not a UTF-8 log or a bundle');
   await readLog({ name, chunks });
   return emptySnapshot();
+}
+
+/** Two kinds of log hold NULs: the journal's export format, and a file whose last write a crash turned into a run of them. */
+function isBinary(head: Buffer): boolean {
+  const text = head.toString('latin1');
+  if (!text.includes('\0') || text.startsWith('__CURSOR=')) return false;
+  // oxlint-disable-next-line no-control-regex
+  return /[\0-\x06]/.test(text.replace(/\0{16,}|\0+$/g, ''));
 }
 
 async function peek(stream: AsyncIterable<Buffer>): Promise<{ head: Buffer; chunks: AsyncIterable<Buffer> }> {

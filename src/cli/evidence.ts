@@ -35,5 +35,7 @@ export async function loadNode(inputs: string[], options: HostOptions): Promise<
     history.logs.push(await scanner.scan(log, (hit) => history.record(hit)));
   });
   if (snapshot.capturedAt !== undefined) history.now = { clock: 'utc', milliseconds: snapshot.capturedAt };
+  for (const { source } of history.logs.filter(({ cut }) => cut))
+    snapshot.gaps.push(`${source.name}: long lines are cut at the screen's edge. Save the log with --no-pager --full.`);
   return nodeOf(snapshot, history);
 }

@@ -1,91 +1,72 @@
-import { asRecord, asString } from '../syntax/values.ts';
-import { componentOf, unitComponent } from './component.ts';
+import { componentNamed, componentOf, unitComponent } from './component.ts';
 import type { Entry, Stamp } from './entry.ts';
-import { isoStamp, localStamp } from './stamp.ts';
+import { asKlog, jsonStamp, withoutJsonEnvelope } from './json-line.ts';
+import { isPrompt, undecorated, withoutEscapes } from './paste.ts';
+import { prefixOf, senderOf, withoutSyslogHeader, type Prefix, type Sender } from './prefix.ts';
 
-const TIME = String.raw`\d\d:\d\d:\d\d(?:\.\d+)?`;
-type Prefix = [pattern: RegExp, stamp: (...groups: string[]) => Stamp | undefined];
+/** What `journalctl -x` explains between the entries. */
+const CATALOG = /^(?:░░|-- (?!Boot |Reboot ))/;
+const ABOUT_UNIT = /^(?:St(?:art|opp)(?:ed|ing) |[\w.@-]{1,80}\.service: )/;
+const KERNEL_UPTIME = /^\[ {0,8}\d{1,9}\.\d{6}\] /;
+const KLOG_IN_LOGRUS = /^time="[^"]{0,40}" level=\w{1,8} msg="(?=[IWEF]\d{4} \d\d:)/;
 
-/** What journalctl, syslog, dmesg and the runtimes put in front of a line. */
-const PREFIXES: Prefix[] = [
-  [new RegExp(String.raw`^(\d{4}-\d\d-\d\dT${TIME}(?:Z|[+-]\d\d:?\d\d)?) (?:std(?:out|err) [FP] )?`), isoStamp],
-  [new RegExp(String.raw`^(\S{2,12}) {1,2}(\d\d?) (${TIME}) `), localStamp],
-  [
-    new RegExp(String.raw`^\S{2,4} (\d{4}-\d\d-\d\d) (${TIME}) (\S{1,6}) `),
-    (date, time, zone) => isoStamp(`${date}T${time}${zone === 'UTC' ? 'Z' : ''}`),
-  ],
-  [/^\[ *(\d+\.\d+)\] /, (seconds) => ({ clock: 'uptime', milliseconds: Number(seconds) * 1000 })],
-  [/^(\d{10}\.\d+) /, (seconds) => ({ clock: 'utc', milliseconds: Number(seconds) * 1000 })],
-];
-
-/** Stamps that a program writes itself; they stay part of the message. */
-const OWN_STAMPS: Prefix[] = [
-  [new RegExp(String.raw`^[IWEF](\d\d)(\d\d) (${TIME}) `), localStamp],
-  [/^time="([^"]{19,40})"/, isoStamp],
-];
-
-const SENDER = /^(\S{1,253}) ([^\s[:]{1,80})(?:\[(\d+)\])?: /;
-
-export function parseLine(line: string): Entry {
-  if (line.startsWith('{"') && line.includes('"MESSAGE":')) return parseJournalJson(line);
-  for (const [pattern, toStamp] of PREFIXES) {
-    const prefix = pattern.exec(line);
-    if (!prefix) continue;
-    const stamp = toStamp(...prefix.slice(1));
-    const rest = line.slice(prefix[0].length);
-    const sender = prefix[0].includes(' std') ? null : SENDER.exec(rest);
-    const [matched = '', host, program, pid] = sender ?? [];
-    if (program && (pid || stamp?.clock !== 'uptime' || program === 'kernel')) {
-      return entryOf(stamp, host, program, pid, rest.slice(matched.length));
-    }
-    return { stamp, component: stamp?.clock === 'uptime' ? 'kernel' : undefined, message: unescape(rest) };
-  }
-  return parseBare(line);
+/** One line of any supported form. The message is empty where the line is no evidence, such as a shell prompt. */
+export function parseLine(text: string): Entry {
+  const bare = undecorated(text);
+  const opened = withoutSyslogHeader(withoutJsonEnvelope(bare));
+  const line = opened === bare ? bare : withoutEscapes(opened).trimEnd();
+  const prefix = prefixOf(line);
+  if (!prefix) return parseUnstamped(line);
+  const { form, stamp } = prefix;
+  if (form.kind === 'own') return { stamp, message: messageOf(line) };
+  if (form.kind === 'audit') return { stamp, component: 'kernel', message: line };
+  const rest = line.slice(prefix.length);
+  const sender = form.kind === 'container' ? undefined : senderOf(rest);
+  if (sender && isSender(sender, prefix, line)) return entryOf(stamp, sender, rest.slice(sender.length));
+  return { stamp, component: form.kind === 'dmesg' ? 'kernel' : undefined, message: messageOf(rest) };
 }
 
-function parseBare(line: string): Entry {
-  const message = unescape(line);
-  for (const [pattern, toStamp] of OWN_STAMPS) {
-    const match = pattern.exec(line);
-    if (match) return { stamp: toStamp(...match.slice(1)), message };
-  }
-  const aboutUnit = /^(?:St(?:arted|opped|opping) |[\w.@-]{1,80}\.service: )/.test(line);
-  return aboutUnit ? { program: 'systemd', component: unitComponent(line), message } : { message };
+/** Whether the line is systemd's, as `journalctl -o cat` shows it. */
+export function isAboutUnit(line: string): boolean {
+  return ABOUT_UNIT.test(line);
 }
 
-function parseJournalJson(line: string): Entry {
-  try {
-    const fields = asRecord(JSON.parse(line));
-    return entryOf(
-      { clock: 'utc', milliseconds: Number(fields.__REALTIME_TIMESTAMP) / 1000 },
-      asString(fields._HOSTNAME),
-      asString(fields.SYSLOG_IDENTIFIER) ?? asString(fields._COMM) ?? 'unknown',
-      asString(fields._PID),
-      asString(fields.MESSAGE) ?? '',
-    );
-  } catch {
-    return parseBare(line);
-  }
+function parseUnstamped(line: string): Entry {
+  if (isPrompt(line) || CATALOG.test(line)) return { component: 'other', message: '' };
+  if (line.startsWith('{"')) return { stamp: jsonStamp(line), message: messageOf(line) };
+  const sender = senderOf(line);
+  if (sender?.pid || sender?.program === 'kernel') return entryOf(undefined, sender, line.slice(sender.length));
+  const message = messageOf(line);
+  return isAboutUnit(line) ? { program: 'systemd', component: unitComponent(line), message } : { message };
 }
 
-function entryOf(
-  stamp: Stamp | undefined,
-  host: string | undefined,
-  program: string,
-  pid: string | undefined,
-  text: string,
-): Entry {
-  const message = unescape(text);
+/** Without a pid, `error opening: ` looks like a sender too. dmesg and `docker logs -t` name none. */
+function isSender({ host, program, pid }: Sender, { form, length }: Prefix, line: string): boolean {
+  if (form.kind === 'dmesg') return program === 'kernel' || (!!pid && (!!host || program.startsWith('systemd')));
+  if (pid || program === 'kernel') return true;
+  return !!host && (line[length - 2] !== 'Z' || program === 'systemd' || !!componentNamed(program));
+}
+
+function entryOf(stamp: Stamp | undefined, { host, program, pid }: Sender, words: string): Entry {
+  const text = program === 'kernel' ? words.replace(KERNEL_UPTIME, '') : words;
   return {
     stamp,
     host,
-    program,
-    pid: pid ? Number(pid) : undefined,
-    component: componentOf(program, message),
-    message,
+    program: program === 'init.scope' ? 'systemd' : program,
+    pid: Number(pid) || undefined,
+    component: componentOf(program, unescape(text)),
+    message: messageOf(text),
   };
 }
 
+function messageOf(text: string): string {
+  const wrapper = KLOG_IN_LOGRUS.exec(text)?.[0];
+  if (!wrapper) return unescape(asKlog(text));
+  const inner = text.slice(wrapper.length);
+  const end = inner.search(/[^\\]"(?: |$)/);
+  return unescape(end < 0 ? inner : inner.slice(0, end + 1) + inner.slice(end + 2));
+}
+
 function unescape(text: string): string {
-  return text.includes('\\') ? text.replace(/\\+(")?/g, (run, quote?: string) => quote ?? run) : text;
+  return text.includes('\\"') ? text.replace(/\\+(")?/g, (run, quote?: string) => quote ?? run) : text;
 }

@@ -1,107 +1,209 @@
 import type { LogStream } from '../bundle/snapshot.ts';
-import { AnchorFinder } from './anchors.ts';
 import { componentOfSource } from './component.ts';
-import type { Entry, Stamp } from './entry.ts';
-import { lineBlocks, MAX_LINE_BYTES, NEWLINE } from './line-blocks.ts';
+import type { Component, Entry, Stamp } from './entry.ts';
+import { LastWords } from './last-words.ts';
+import { NEWLINE } from './line-blocks.ts';
+import { runsBackwards } from './order.ts';
 import { parseLine } from './parse-line.ts';
-import { matchSignal, type Hit, type Signal, type Source } from './signal.ts';
+import { SignalSet, type Match } from './signal-set.ts';
+import type { Hit, Signal, Source } from './signal.ts';
 import { secondsBetween } from './stamp.ts';
+import { tidyBlocks, type Block } from './tidy.ts';
+import { REACH_LINES, Window, type Line } from './window.ts';
 
-/** How far from either end of a block a stamped line is looked for. */
-const EDGE_BYTES = 16 * 1024;
+/** journalctl indents the later lines of a message by the width of its prefix. */
+const CONTINUATION = /^ {20}/;
+const MAX_CONTINUED_LINES = 20;
+/** systemd's two lines about an exit follow the fatal line within this many. */
+const EXIT_LINES = 3;
+/** More changes of speaker than this are one journal, not a few logs pasted together. */
+const MAX_PASTED_TURNS = 4;
 
 export interface ScannedLog {
   source: Source;
   /** The stamp of its newest line. */
   end?: Stamp;
+  /** A pager has cut the ends off its lines. */
+  cut?: boolean;
 }
 
 /** Turns logs into hits, in one streaming pass. */
 export class Scanner {
-  private readonly finder: AnchorFinder<Signal>;
+  private readonly signals: SignalSet;
 
   constructor(signals: readonly Signal[]) {
-    this.finder = new AnchorFinder(signals);
+    this.signals = new SignalSet(signals);
   }
 
+  /** Calls `onHit` for every hit, in the order of the lines. */
   async scan({ name, chunks }: LogStream, onHit: (hit: Hit) => void): Promise<ScannedLog> {
-    const source: Source = { name, reversed: false, interleaved: false };
-    const component = componentOfSource(name);
-    const order = new OrderWatch();
-    let top: Stamp | undefined;
-    let bottom: Stamp | undefined;
-    let line = 1;
-    for await (const block of lineBlocks(chunks)) {
-      let start = 0;
-      let end = block.indexOf(NEWLINE);
-      const pending = new Set<Signal>();
-      const advanceTo = (position: number): void => {
-        if (position > end && pending.size) {
-          const text = block.toString('utf8', start, Math.min(end, start + MAX_LINE_BYTES)).trim();
-          const entry = parseLine(text);
-          entry.component = component ?? entry.component;
-          order.see(entry);
-          for (const hit of hitsOn(entry, pending, source, line, text)) onHit(hit);
-          pending.clear();
-        }
-        for (; end >= 0 && position > end; end = block.indexOf(NEWLINE, start)) {
-          start = end + 1;
-          line++;
-        }
-      };
-      this.finder.find(block, (position, signals) => {
-        advanceTo(position);
-        for (const signal of signals) pending.add(signal);
-      });
-      advanceTo(block.length);
-      top ??= firstStamp(block.toString('utf8', 0, EDGE_BYTES).split('\n'));
-      bottom =
-        firstStamp(
-          block
-            .toString('utf8', Math.max(0, block.length - EDGE_BYTES))
-            .split('\n')
-            .reverse(),
-        ) ?? bottom;
+    const pass = new Pass(this.signals, name, onHit);
+    for await (const block of tidyBlocks(chunks)) pass.scan(block);
+    return pass.result();
+  }
+}
+
+/** The scan of one log. */
+class Pass {
+  private readonly signals: SignalSet;
+  private readonly onHit: (hit: Hit) => void;
+  private readonly source: Source;
+  private readonly component: Component | undefined;
+  private readonly window = new Window();
+  /** The lines before the current one. */
+  private index = 0;
+  private top?: Stamp;
+  private cut = false;
+  private turns = 0;
+  private previous?: Hit;
+  /** The last stamp of each run of one component's hits, while those are few. */
+  private readonly runEnds: (Stamp | undefined)[] = [];
+  private death?: { component: Component | undefined; index: number };
+  /** In a log that runs backwards, the last words are still to come. */
+  private searches: { words: LastWords; exit: Hit; until: number }[] = [];
+
+  constructor(signals: SignalSet, name: string, onHit: (hit: Hit) => void) {
+    this.signals = signals;
+    this.onHit = onHit;
+    this.source = { name, reversed: false, interleaved: false };
+    this.component = componentOfSource(name);
+  }
+
+  scan(block: Block): void {
+    const { bytes } = block;
+    if (!this.index) this.readHead(bytes);
+    this.cut ||= !!block.lines?.some(({ cut }) => cut);
+    this.window.open(block);
+    let start = 0;
+    const passLines = (position: number): number => {
+      for (;;) {
+        const end = start < bytes.length ? bytes.indexOf(NEWLINE, start) : bytes.length;
+        if (this.searches.length && end < bytes.length) this.search(this.window.lineAt(start, end, this.index));
+        if (end >= position) return end;
+        start = end + 1;
+        this.index++;
+      }
+    };
+    this.signals.finder.find(bytes, (position) => {
+      if (position < start) return;
+      const end = passLines(position);
+      this.read(start, end);
+      start = end + 1;
+      this.index++;
+    });
+    passLines(bytes.length);
+    this.window.close();
+  }
+
+  result(): ScannedLog {
+    const { source, cut } = this;
+    source.interleaved = this.turns > MAX_PASTED_TURNS;
+    let end = source.reversed ? this.top : (firstStamp(this.window.above(0, this.index)) ?? this.previous?.stamp);
+    // Of logs pasted one below the other, the last need not be the newest.
+    for (const stamp of source.interleaved ? [] : this.runEnds) if ((secondsBetween(end, stamp) ?? 0) > 0) end = stamp;
+    return { source, end, cut };
+  }
+
+  private readHead(bytes: Buffer): void {
+    const lines = bytes.toString().split('\n');
+    this.source.reversed = runsBackwards(lines);
+    if (this.source.reversed) this.top = firstStamp(lines.map((text) => ({ text })));
+  }
+
+  private read(start: number, end: number): void {
+    const line = this.window.lineAt(start, end, this.index);
+    const entry = this.entryOf(line);
+    if (CONTINUATION.test(line.text) && !entry.stamp) Object.assign(entry, this.senderAbove(start));
+    for (const match of this.signals.matches(line.text, entry)) this.report(this.hitOf(line, entry, match), start);
+  }
+
+  private report(hit: Hit, start: number): void {
+    const { previous } = this;
+    if (hit.stamp) {
+      const turned = previous && previous.component !== hit.component;
+      if (turned && ++this.turns <= MAX_PASTED_TURNS) this.runEnds.push(previous.stamp);
+      this.previous = hit;
     }
-    source.reversed = order.balance ? order.balance < 0 : (secondsBetween(top, bottom) ?? 0) < 0;
-    source.interleaved = order.turns > 4;
-    return { source, end: source.reversed ? top : bottom };
+    if (hit.fatal) this.death = { component: hit.component, index: this.index };
+    if (hit.signal.lastWords) this.findLastWords(hit, start);
+    this.onHit(hit);
+  }
+
+  private entryOf({ text, tidy }: Line): Entry {
+    const entry = parseLine(text);
+    entry.component = this.component ?? (entry.program ? undefined : tidy?.speaker?.component) ?? entry.component;
+    return entry;
+  }
+
+  private hitOf({ text, index, tidy }: Line, entry: Entry, { signal, values, fatal }: Match): Hit {
+    const { stamp, host, program, pid, component, message } = entry;
+    const { source } = this;
+    const at = tidy?.breaks ? Math.max(...signal.anchors.map((anchor) => text.indexOf(anchor))) : 0;
+    const piece = tidy?.breaks?.filter((position) => position <= at).length ?? 0;
+    return {
+      stamp,
+      host,
+      program,
+      pid,
+      component,
+      message,
+      signal,
+      source,
+      line: tidy ? tidy.line + piece : index + 1,
+      text: (tidy ? copyOf(tidy.pieces[piece] ?? '') : text).trim(),
+      values: tidy?.cut ? withoutCutWord(values, message) : values,
+      fatal,
+      origin: (program ? undefined : tidy?.speaker?.origin) ?? source.name,
+      before: undefined,
+    };
+  }
+
+  private senderAbove(start: number): Omit<Entry, 'message'> | undefined {
+    for (const line of this.window.above(start, this.index)) {
+      if (this.index - line.index > MAX_CONTINUED_LINES) break;
+      if (CONTINUATION.test(line.text)) continue;
+      const { message: _, ...sender } = this.entryOf(line);
+      return sender.program ? sender : undefined;
+    }
+    return undefined;
+  }
+
+  private findLastWords(exit: Hit, start: number): void {
+    const { death, index } = this;
+    if (this.source.reversed) {
+      this.searches.push({ words: new LastWords(exit, this.signals.deaths), exit, until: index + REACH_LINES });
+    } else if (!death || death.component !== exit.component || index - death.index > EXIT_LINES) {
+      const words = new LastWords(exit, this.signals.deaths);
+      for (const line of this.window.above(start, index)) if (words.see(this.wordsOf(line, exit))) break;
+    }
+  }
+
+  private search(line: Line): void {
+    this.searches = this.searches.filter(
+      ({ words, exit, until }) => line.index <= until && !words.see(this.wordsOf(line, exit)),
+    );
+  }
+
+  private wordsOf(line: Line, { signal }: Hit): Hit {
+    return this.hitOf(line, this.entryOf(line), { signal, values: {}, fatal: false });
   }
 }
 
-function hitsOn(entry: Entry, signals: Iterable<Signal>, source: Source, line: number, text: string): Hit[] {
-  const { stamp, host, program, pid, component, message } = entry;
-  const hits: Hit[] = [];
-  for (const signal of signals) {
-    const values = matchSignal(signal, entry);
-    if (values)
-      hits.push({ stamp, host, program, pid, component, message, signal, source, line, text, values, fatal: false });
-  }
-  if (!hits.some(({ signal }) => signal.death)) return hits;
-  for (const hit of hits) hit.fatal = true;
-  const specific = hits.filter(({ signal }) => !signal.death);
-  return specific.length ? specific : hits;
-}
-
-function firstStamp(lines: string[]): Stamp | undefined {
-  for (const line of lines) {
-    const { stamp } = parseLine(line.trim());
+function firstStamp(lines: Iterable<{ text: string }>): Stamp | undefined {
+  for (const { text } of lines) {
+    const { stamp } = parseLine(text);
     if (stamp) return stamp;
   }
   return undefined;
 }
 
-/** Learns from consecutive entries which way a log runs, and whether its components take turns. */
-class OrderWatch {
-  /** Steps forward in time, less steps back. */
-  balance = 0;
-  turns = 0;
-  private previous?: Entry;
+/** A name that reaches the cut may be half a name, and must not get into a fix. */
+function withoutCutWord(values: Hit['values'], message: string): Hit['values'] {
+  const isHalf = (value = ''): boolean => message.endsWith(value) && !value.includes(' ');
+  return Object.fromEntries(Object.entries(values).filter(([, value]) => !isHalf(value)));
+}
 
-  see(entry: Entry): void {
-    if (!entry.stamp) return;
-    this.balance += Math.sign(secondsBetween(this.previous?.stamp, entry.stamp) ?? 0);
-    if (this.previous && this.previous.component !== entry.component) this.turns++;
-    this.previous = entry;
-  }
+/** A part of a string keeps the whole in memory, and a hit outlives its block. */
+function copyOf(text: string): string {
+  return Buffer.from(text).toString();
 }

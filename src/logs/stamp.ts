@@ -1,20 +1,32 @@
 import type { Stamp } from './entry.ts';
+import { monthIndex } from './months.ts';
 
-const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const YEAR = 366 * 86_400_000;
 
-export function isoStamp(text: string): Stamp | undefined {
-  const zoned = /(?:Z|[+-]\d\d:?\d\d)$/.test(text);
-  const milliseconds = Date.parse(zoned ? text : `2000${text.slice(4)}Z`);
-  return Number.isNaN(milliseconds) ? undefined : { clock: zoned ? 'utc' : 'local', milliseconds };
+/** `time` is `HH:MM:SS`, with or without a fraction. Without a `zone` in numbers, `Z` or `UTC`, the clock is local. */
+export function datedStamp(date: string, time: string, zone = ''): Stamp | undefined {
+  const [month, day] = [date.slice(5, 7), date.slice(8, 10)];
+  const offset = zoneMinutes(zone);
+  if (offset === undefined) return localStamp(month, day, time);
+  const midnight = Date.UTC(Number(date.slice(0, 4)), Number(month) - 1, Number(day));
+  return { clock: 'utc', milliseconds: midnight + timeOfDay(time) - offset * 60_000 };
 }
 
-/** `month` is a number or a name; `time` is `HH:MM:SS`, with or without a fraction. */
+export function isoStamp(text: string): Stamp | undefined {
+  const [, date, time = '', zone] = /^(\d{4}.\d\d.\d\d)[T ](\d\d:\d\d:\d\d(?:[.,]\d+)?)(.*)/.exec(text) ?? [];
+  return date ? datedStamp(date, time, zone) : undefined;
+}
+
+/** `month` is a number or a name. */
 export function localStamp(month: string, day: string, time: string): Stamp | undefined {
-  const index = Number(month) ? Number(month) - 1 : MONTHS.indexOf(month.slice(0, 3).toLowerCase());
-  if (index < 0) return undefined;
-  const minute = Date.UTC(2000, index, Number(day), Number(time.slice(0, 2)), Number(time.slice(3, 5)));
-  return { clock: 'local', milliseconds: minute + Number(time.slice(6)) * 1000 };
+  const index = monthIndex(month);
+  return index < 0 ? undefined : { clock: 'local', milliseconds: Date.UTC(2000, index, Number(day)) + timeOfDay(time) };
+}
+
+/** `seconds` is a decimal number. Like every stamp, it is cut to whole milliseconds. */
+export function countedStamp(clock: Stamp['clock'], seconds: string): Stamp {
+  const [whole, fraction = ''] = seconds.split('.');
+  return { clock, milliseconds: Number(whole) * 1000 + thousandths(fraction) };
 }
 
 /** How much later `to` is than `from`; undefined where the two cannot be compared. */
@@ -22,5 +34,21 @@ export function secondsBetween(from: Stamp | undefined, to: Stamp | undefined): 
   if (!from || from.clock !== to?.clock) return undefined;
   const difference = to.milliseconds - from.milliseconds;
   // Without a year, January after December is a little later, not eleven months earlier.
-  return (from.clock === 'local' ? difference - Math.round(difference / YEAR) * YEAR : difference) / 1000;
+  const wraps = from.clock === 'local' && Math.abs(difference) >= YEAR / 2;
+  return (wraps ? difference - Math.round(difference / YEAR) * YEAR : difference) / 1000;
+}
+
+function timeOfDay(time: string): number {
+  const pair = (at: number): number => Number(time.slice(at, at + 2));
+  return ((pair(0) * 60 + pair(3)) * 60 + pair(6)) * 1000 + thousandths(time.slice(9));
+}
+
+function thousandths(fraction: string): number {
+  return Number(fraction.slice(0, 3).padEnd(3, '0'));
+}
+
+function zoneMinutes(zone: string): number | undefined {
+  if (zone === 'Z' || zone === 'UTC' || zone === 'GMT') return 0;
+  const [, sign, hours, minutes = '0'] = /^([+-])(\d\d):?(\d\d)?$/.exec(zone) ?? [];
+  return sign ? (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) : undefined;
 }

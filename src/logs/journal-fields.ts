@@ -1,0 +1,20 @@
+/** A journal entry given as fields, by any of journalctl's structured modes. */
+
+export type Fields = Record<string, unknown>;
+
+/** What `journalctl -o short-iso-precise` would put in front of the entry's message. */
+export function shortPrefix(fields: Fields): string {
+  const date = new Date(Math.floor(Number(fieldText(fields.__REALTIME_TIMESTAMP)) / 1000));
+  const host = fieldText(fields._HOSTNAME);
+  const program = fieldText(fields.SYSLOG_IDENTIFIER) ?? fieldText(fields._COMM) ?? 'unknown';
+  const pid = fieldText(fields._PID) ?? fieldText(fields.SYSLOG_PID);
+  const sender = `${host ? `${host} ` : ''}${program}[${pid ?? 0}]: `;
+  return Number.isNaN(date.getTime()) ? sender : `${date.toISOString().slice(0, -1)}+00:00 ${sender}`;
+}
+
+/** In JSON, a value that is not printable is an array of its bytes, and a repeated field is an array of its values. */
+export function fieldText(value: unknown): string | undefined {
+  if (!Array.isArray(value)) return typeof value === 'string' ? value : undefined;
+  if (typeof value[0] === 'number') return Buffer.from(value).toString();
+  return Array.isArray(value[0]) && Array.isArray(value[0][0]) ? undefined : fieldText(value[0]);
+}

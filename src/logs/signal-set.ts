@@ -1,0 +1,63 @@
+import { AnchorFinder, type Anchored } from './anchors.ts';
+import type { Entry } from './entry.ts';
+import { BYTES_MESSAGE, isJournalJson, TEXT_MESSAGE } from './json-line.ts';
+import { matchSignal, type Hit, type Signal } from './signal.ts';
+
+const MESSAGE_START = ']: ';
+
+export interface Match {
+  signal: Signal;
+  values: Hit['values'];
+  fatal: boolean;
+}
+
+/** A reason to read a line. */
+export interface Lead extends Anchored {
+  /** Which of the signals the anchors are from; none where they only say that the message is encoded. */
+  index?: number;
+}
+
+/** All the signals together: which lines to read, and what such a line says. */
+export class SignalSet {
+  readonly deaths: readonly Signal[];
+  readonly leads: readonly Lead[];
+  finder: AnchorFinder<Lead>;
+  private readonly signals: readonly Signal[];
+
+  constructor(signals: readonly Signal[]) {
+    this.signals = signals;
+    this.deaths = signals.filter(({ death }) => death);
+    const starts = signals.flatMap(({ anchors }) => anchors.filter((anchor) => anchor.startsWith(MESSAGE_START)));
+    this.leads = [
+      ...signals.map(({ anchors }, index) => ({ anchors, index })),
+      { anchors: [BYTES_MESSAGE, ...starts.map((anchor) => TEXT_MESSAGE + anchor.slice(MESSAGE_START.length))] },
+    ];
+    this.finder = new AnchorFinder(this.leads);
+  }
+
+  /** Makes the search faster for text like this. */
+  tune(sample: Buffer): void {
+    this.finder = new AnchorFinder(this.leads, sample);
+  }
+
+  /** In the signals' order. A `death` signal counts only where no other does. */
+  matches(text: string, entry: Entry): Match[] {
+    if (!entry.message) return [];
+    // The other fields of a JSON entry are no evidence, and its message may be encoded.
+    const words = isJournalJson(text) ? `${entry.program}[${entry.pid}${MESSAGE_START}${entry.message}` : text;
+    const found = new Set<number>();
+    this.finder.find(Buffer.from(words), (_, leads) => {
+      for (const { index } of leads) if (index !== undefined) found.add(index);
+    });
+    const matches: Match[] = [];
+    for (const index of [...found].sort((a, b) => a - b)) {
+      const signal = this.signals[index] as Signal;
+      const values = matchSignal(signal, entry);
+      if (values) matches.push({ signal, values, fatal: false });
+    }
+    if (!matches.some(({ signal }) => signal.death)) return matches;
+    for (const match of matches) match.fatal = true;
+    const specific = matches.filter(({ signal }) => !signal.death);
+    return specific.length ? specific : matches;
+  }
+}
