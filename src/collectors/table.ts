@@ -2,6 +2,7 @@ import type { Node } from '../node/node.ts';
 import type { Wants } from './probe.ts';
 import { hostProbes } from './probes/host.ts';
 import { identityProbes } from './probes/identity.ts';
+import { kubeletStartProbes } from './probes/kubelet-start.ts';
 import { kubeletProbes } from './probes/kubelet.ts';
 import { runtimeProbes } from './probes/runtime.ts';
 import { staticPodProbes } from './probes/static-pods.ts';
@@ -10,6 +11,7 @@ import { staticPodProbes } from './probes/static-pods.ts';
 export const PROBES: ((node: Node) => Wants)[] = [
   hostProbes,
   kubeletProbes,
+  kubeletStartProbes,
   runtimeProbes,
   staticPodProbes,
   identityProbes,

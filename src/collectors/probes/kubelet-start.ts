@@ -1,0 +1,38 @@
+import { literal } from '../../node/files.ts';
+import { ADMIN_KUBECONFIG, kubeletKubeconfig, namedFile } from '../../node/kubeconfig.ts';
+import {
+  clientCaPath,
+  KERNEL_TUNABLES,
+  kubeletCertificateFolder,
+  kubeletPort,
+  kubeletRoot,
+  tunablePath,
+} from '../../node/kubelet-host.ts';
+import { KUBELET_PLACES, requiredPaths } from '../../node/kubelet-service.ts';
+import { listenerOn } from '../../node/listening-ports.ts';
+import type { Node } from '../../node/node.ts';
+import type { Wants } from '../probe.ts';
+
+/** What can keep a kubelet with good settings from starting. */
+export function kubeletStartProbes(node: Node): Wants {
+  const holder = listenerOn(node, kubeletPort(node))?.pid;
+  const named = [
+    clientCaPath(node),
+    namedFile(kubeletKubeconfig(node), 'user', 'client-certificate'),
+    `${kubeletCertificateFolder(node)}/kubelet-client-current.pem`,
+    ...requiredPaths(node).map(({ path }) => path),
+  ];
+  return {
+    read: [
+      '/proc/{swaps,meminfo}',
+      '/etc/fstab',
+      '/boot/{,firmware/}cmdline.txt',
+      ADMIN_KUBECONFIG,
+      ...Object.keys(KERNEL_TUNABLES).map(tunablePath),
+      `${literal(kubeletRoot(node))}/{cpu,memory}_manager_state`,
+      holder ? `/proc/${holder}/cgroup` : undefined,
+    ],
+    stat: [...KUBELET_PLACES, ...named.map((path) => path && literal(path))],
+    run: { 'ss-ltnp': ['ss', '-ltnp'] },
+  };
+}

@@ -1,0 +1,150 @@
+import { byHand, run, write, type Step } from '../fixes/fix.ts';
+import { startKubeletAfter } from '../fixes/kubelet-start.ts';
+import { sh } from '../fixes/shell.ts';
+import { marks } from '../logs/marks.ts';
+import { kubeletUnit } from '../node/kubelet-command.ts';
+import { citeKubeletState, requiredPaths, type RequiredPath } from '../node/kubelet-service.ts';
+import { unitState } from '../node/systemd-unit.ts';
+import { defineCause, type FaultSignal } from './diagnoser.ts';
+import { STAGE } from './stage.ts';
+
+const NAME = String.raw`(?:kubelet|k3s|k3s-agent|rke2-server|rke2-agent|k0sworker)`;
+const STEP = '(?<step>CHDIR|CHROOT|USER|GROUP|NAMESPACE|STDOUT|LIMITS|CAPABILITIES)';
+
+const refusal = (anchors: string[], pattern: string, more?: Partial<FaultSignal>): FaultSignal => ({
+  anchors,
+  pattern: new RegExp(pattern),
+  fatal: true,
+  from: ['kubelet', 'systemd'],
+  clearedBy: [marks.kubeletVersion],
+  ...more,
+});
+
+export const kubeletUnitInvalid = defineCause<RequiredPath[]>({
+  id: 'kubelet-unit-invalid',
+  title: "systemd cannot start the kubelet's unit as it is written",
+  stage: STAGE.launch,
+  signals: [
+    refusal(['Failed at step '], String.raw`Failed at step ${STEP} spawning \S{0,200}/${NAME}:`),
+    refusal(
+      ['status=200/', 'status=205/', 'status=209/', 'status=210/', 'status=216/', 'status=217/', 'status=226/'],
+      String.raw`(?:${NAME}\.service: [Mm]ain process exited|ExecStart=\S{0,200}/${NAME} ).{0,2000}?status=2\d\d/${STEP}`,
+    ),
+    refusal(
+      ['Failed to load environment files', "failed to run 'start", "Failed to run 'start"],
+      String.raw`${NAME}\.service:? [Ff]ailed to (?<environment>load environment files|run 'start(?:-pre)?' task): No such file`,
+    ),
+    refusal(
+      [
+        'more than one ExecStart',
+        'lacks both ExecStart',
+        'has no ExecStart',
+        'bad unit file setting',
+        'Unit configuration has fatal error',
+        'is not loaded properly',
+      ],
+      String.raw`${NAME}\.service`,
+    ),
+    refusal(
+      ['.service not found', '.service: Unit not found'],
+      String.raw`(?<gone>Unit|start) kubelet\.service(?: not found|: Unit not found)`,
+      {
+        confidence: 'medium',
+      },
+    ),
+    refusal(
+      ['ontrol process exited', 'ExecStartPre='],
+      String.raw`(?<helper>kubelet\.service: [Cc]ontrol process exited, code=exited)`,
+      { confidence: 'medium' },
+    ),
+  ],
+  explains: [],
+
+  check(node) {
+    const unit = kubeletUnit(node);
+    const { LoadState } = unitState(node, unit.name);
+    if (LoadState === 'bad-setting' || LoadState === 'error')
+      return { found: true, details: [], evidence: citeKubeletState(node, 'LoadState') };
+    // A command of the unit may create them, and /run is filled at boot.
+    const made = unit.values('ExecStartPre').length || unit.values('StateDirectory').length;
+    const absent = requiredPaths(node).filter(({ path }) => !made && node.files.exists(path) === false);
+    return absent.length
+      ? { found: true, details: absent, evidence: absent.map(({ citation }) => citation) }
+      : undefined;
+  },
+
+  assess({ node, details = [], values }) {
+    const { name } = kubeletUnit(node);
+    const required = requiredPaths(node);
+    const folder = required.filter(({ key }) => key === 'WorkingDirectory' && values.step === 'CHDIR');
+    const absent = details.length ? details : folder;
+    const settle = sh`systemctl status ${name}; systemctl cat ${name}`;
+    if (absent.length) {
+      const certain = absent.every(({ key }) => key === 'WorkingDirectory');
+      return {
+        summary: `systemd cannot start the kubelet: ${absent.map(({ key, path }) => `${key} ${path}`).join(' and ')} does not exist.`,
+        fixes: [
+          startKubeletAfter(node, 'Create what the unit needs', certain ? 'safe' : 'manual', absent.flatMap(create)),
+        ],
+        settle,
+      };
+    }
+    const [problem, remedy] = explain(values);
+    const steps = [run(sh`systemctl cat ${name}`), byHand(remedy), run(sh`systemctl daemon-reload`)];
+    return {
+      summary: `systemd cannot start the kubelet: ${problem}.`,
+      fixes: [startKubeletAfter(node, 'Correct the unit', 'manual', steps)],
+      settle,
+    };
+  },
+
+  manual: {
+    what: `systemd gives up before the kubelet runs, so the kubelet logs nothing. The unit names a WorkingDirectory,
+      EnvironmentFile or user that does not exist, has two ExecStart lines, or has an ExecStartPre command that fails.
+      Status 200/CHDIR says "No such file or directory" about the folder, although the line names the program.`,
+    fix: `Read the unit with its drop-ins ("systemctl cat"), create what it needs or correct the line, then run
+      "systemctl daemon-reload". A drop-in that sets ExecStart must first clear it with an empty "ExecStart=".`,
+  },
+});
+
+function create({ key, path }: RequiredPath): Step[] {
+  if (key === 'WorkingDirectory') return [run(sh`mkdir -p ${path}`)];
+  return [
+    byHand(`Restore ${path} if it held flags that the kubelet needs. Otherwise an empty one will do:`),
+    write(path, ['']),
+  ];
+}
+
+function explain({
+  step,
+  environment,
+  gone,
+  helper,
+}: Record<string, string | undefined>): [problem: string, remedy: string] {
+  if (step === 'CHDIR')
+    return ['its WorkingDirectory does not exist', 'Create the folder that WorkingDirectory= names, with mkdir -p.'];
+  if (step)
+    return [
+      `its unit fails at step ${step}`,
+      `Correct the setting behind step ${step}; "man systemd.exec" lists them.`,
+    ];
+  if (environment)
+    return [
+      'an EnvironmentFile does not exist',
+      'Restore the file that an EnvironmentFile= without a leading "-" names.',
+    ];
+  if (gone)
+    return [
+      'its unit, or one that it requires, is not installed',
+      'Reinstall the unit, or drop a Requires= on one that is gone.',
+    ];
+  if (helper)
+    return [
+      'a command that its unit runs first fails',
+      'Run each ExecStartPre= command by hand, and repair the one that fails.',
+    ];
+  return [
+    'its unit has a bad setting',
+    'Leave exactly one ExecStart= in force: a drop-in must first clear it with an empty one.',
+  ];
+}

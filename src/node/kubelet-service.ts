@@ -1,0 +1,58 @@
+/** What systemd can run as the kubelet, and what it last did. */
+import { marks } from '../logs/marks.ts';
+import type { Hit, Signal } from '../logs/signal.ts';
+import type { Citation } from '../syntax/text-file.ts';
+import { kubeletCommand, kubeletUnit } from './kubelet-command.ts';
+import type { Node } from './node.ts';
+import { unitState } from './systemd-unit.ts';
+
+/** Where packages and installers put the kubelet. */
+export const KUBELET_PLACES = ['/usr/bin', '/usr/local/bin', '/opt/bin', '/opt/kube/bin'].map(
+  (bin) => `${bin}/kubelet`,
+);
+
+export function kubeletIsMasked(node: Node): boolean {
+  const { name } = kubeletUnit(node);
+  const { LoadState } = unitState(node, name);
+  return LoadState ? LoadState === 'masked' : node.files.record(maskPath(node))?.realPath === '/dev/null';
+}
+
+export function maskPath(node: Node): string {
+  return `/etc/systemd/system/${kubeletUnit(node).name}.service`;
+}
+
+/** The line of `systemctl show` that holds this property. */
+export function citeKubeletState(node: Node, property: string): Citation[] {
+  const shown = node.files.output(`systemctl-show-${kubeletUnit(node).name}`)?.find(new RegExp(`^${property}=`));
+  return shown ? [shown] : [];
+}
+
+/** A path that `WorkingDirectory=` or `EnvironmentFile=` names without the `-` that makes it optional. */
+export interface RequiredPath {
+  key: 'WorkingDirectory' | 'EnvironmentFile';
+  path: string;
+  citation: Citation;
+}
+
+export function requiredPaths(node: Node): RequiredPath[] {
+  const unit = kubeletUnit(node);
+  return (['WorkingDirectory', 'EnvironmentFile'] as const).flatMap((key) =>
+    unit
+      .values(key)
+      .slice(key === 'WorkingDirectory' ? -1 : 0)
+      .filter(({ text }) => /^\/[^*?%[]*$/.test(text.trim()))
+      .map(({ text, file, offsets }) => ({ key, path: text.trim(), citation: file.citeAt(offsets[0] ?? 0) })),
+  );
+}
+
+/** Whether a flag that the evidence does not show is really not passed: no file is left out, and no script adds any. */
+export function everyFlagIsKnown(node: Node): boolean {
+  const { known, binary } = kubeletCommand(node);
+  return known && node.snapshot.complete && !!binary && !!kubeletUnit(node).command[0]?.text.endsWith(binary);
+}
+
+/** The hits of these signals that no later kubelet has got past, for faults that come before it logs its version. */
+export function standingRefusals({ history }: Node, ...signals: Signal[]): Hit[] {
+  const hits = signals.flatMap((signal) => history.streaks(signal).map(({ last }) => last));
+  return hits.filter((hit) => !history.after(hit, marks.kubeletVersion));
+}
