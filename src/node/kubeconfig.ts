@@ -8,19 +8,8 @@ import { lastFlag } from './flags.ts';
 import { kubeletCommand } from './kubelet-command.ts';
 import { fact, type Node } from './node.ts';
 
-const KUBEADM_KUBECONFIG = '/etc/kubernetes/kubelet.conf';
 const KUBEADM_BOOTSTRAP = '/etc/kubernetes/bootstrap-kubelet.conf';
 export const ADMIN_KUBECONFIG = '/etc/kubernetes/admin.conf';
-
-/** For a kubelet whose flags are not in the evidence, by distribution. */
-const USUAL_KUBECONFIG: Record<string, string | undefined> = {
-  eks: '/var/lib/kubelet/kubeconfig',
-  openshift: '/var/lib/kubelet/kubeconfig',
-  k3s: '/var/lib/rancher/k3s/agent/kubelet.kubeconfig',
-  rke2: '/var/lib/rancher/rke2/agent/kubelet.kubeconfig',
-  k0s: '/var/lib/k0s/kubelet.conf',
-  microk8s: '/var/snap/microk8s/current/credentials/kubelet.config',
-};
 
 /** A kubeconfig, with the places of the cluster and the user that its current context names. */
 export interface Kubeconfig {
@@ -41,12 +30,11 @@ export interface ApiServer {
 
 /** Undefined for a kubelet that runs without an API server. */
 export const kubeconfigPath = fact((node): string | undefined => {
-  const usual = USUAL_KUBECONFIG[distribution(node).id];
-  return pathFlag(node, 'kubeconfig') ?? usual ?? (kubeletCommand(node).known ? undefined : KUBEADM_KUBECONFIG);
+  return pathFlag(node, 'kubeconfig') ?? (kubeletCommand(node).known ? undefined : distribution(node).kubeconfig);
 });
 
 export const bootstrapKubeconfigPath = fact((node): string | undefined => {
-  const assumed = !kubeletCommand(node).known && kubeconfigPath(node) === KUBEADM_KUBECONFIG;
+  const assumed = !kubeletCommand(node).known && distribution(node).kubeadm;
   return pathFlag(node, 'bootstrap-kubeconfig') ?? (assumed ? KUBEADM_BOOTSTRAP : undefined);
 });
 

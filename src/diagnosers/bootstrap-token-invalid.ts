@@ -1,0 +1,102 @@
+import { byHand, patch, type Fix } from '../fixes/fix.ts';
+import { CREATE_TOKEN, identityFix } from '../fixes/kubelet-credentials.ts';
+import { blank, sh } from '../fixes/shell.ts';
+import { rancherProduct } from '../node/control-plane.ts';
+import { bootstrapKubeconfigPath } from '../node/kubeconfig.ts';
+import type { Node } from '../node/node.ts';
+import { defineCause, type FaultSignal } from './diagnoser.ts';
+import { ACCEPTED } from './shared/api-refusals.ts';
+import { STAGE } from './stage.ts';
+
+const BY_KUBEADM: FaultSignal[] = [
+  {
+    anchors: [
+      'could not find a JWS signature',
+      'is invalid for this cluster',
+      'no JWS signed token',
+      'failed to verify JWS signature',
+    ],
+  },
+  { anchors: ['does not yet contain a JWS signature'], confidence: 'medium' },
+  { anchors: ['was not of the form', 'the bootstrap token is invalid'], pattern: /bootstrap token/ },
+  { anchors: ['failed to get config map: Unauthorized'], pattern: /kubeadm-config/, confidence: 'medium' },
+];
+
+const otherKey: FaultSignal = { anchors: ['encrypted with different token'] };
+
+const BY_RANCHER: FaultSignal[] = [
+  { anchors: ['token CA hash does not match', 'failed to normalize server token', 'failed to normalize token'] },
+  {
+    anchors: ['401 Unauthorized', 'not authorized'],
+    pattern:
+      /\/v1-(?:k3s|rke2)\/[\w./-]{1,60}"?: 401 Unauthorized|(?:configuration from server|server is not ready|validate (?:server )?token|get bootstrap data): not authorized/,
+  },
+  otherKey,
+];
+
+const byKubelet: FaultSignal = {
+  anchors: ['cannot create certificate signing request'],
+  pattern: /signing request: (?:Unauthorized|the server has asked for the client to provide credentials)/,
+  from: ['kubelet'],
+};
+
+const cleared = (signal: FaultSignal): FaultSignal => ({ ...signal, clearedBy: ACCEPTED });
+const SIGNALS = { kubeadm: BY_KUBEADM.map(cleared), rancher: BY_RANCHER.map(cleared), kubelet: [cleared(byKubelet)] };
+
+export const bootstrapTokenInvalid = defineCause({
+  id: 'bootstrap-token-invalid',
+  title: 'The join token is expired or wrong',
+  stage: STAGE.identity,
+  signals: Object.values(SIGNALS).flat(),
+  explains: ['kubelet-unauthorized', 'kubelet-rbac-forbidden', 'apiserver-unreachable'],
+
+  assess({ node, streaks }) {
+    const by = (signals: FaultSignal[]): boolean => streaks.some(({ last }) => signals.includes(last.signal));
+    if (by(SIGNALS.rancher)) {
+      const original = streaks.some(({ last }) => last.signal.anchors === otherKey.anchors);
+      return {
+        summary: original
+          ? 'The datastore was encrypted with another token than the one this server is given, so it does not start.'
+          : 'The token on this node is not the one that the server has, so the node cannot join.',
+        fixes: [copyToken(node)],
+        explains: ['kubelet-not-running'],
+      };
+    }
+    const summary =
+      'The cluster does not accept the bootstrap token, which has expired or is mistyped, so the kubelet gets no certificate.';
+    const settle = sh`kubeadm token list`;
+    const path = bootstrapKubeconfigPath(node);
+    if (by(SIGNALS.kubelet) && path) {
+      const replace = patch(path, `s/token:.*/token: ${blank('TOKEN').text}/`);
+      return { summary, fixes: [identityFix(node, 'Give the kubelet a fresh token', [CREATE_TOKEN, replace])], settle };
+    }
+    const join = byHand(
+      'On a control-plane node, run "kubeadm token create --print-join-command". Run what it prints here.',
+    );
+    return {
+      summary,
+      fixes: [identityFix(node, 'Join with a fresh token', [join])],
+      // Until a join succeeds, the kubelet has none of its files.
+      explains: ['kubelet-config-missing', 'kubelet-kubeconfig-missing', 'kubelet-ca-file-missing'],
+      settle,
+    };
+  },
+
+  manual: {
+    what: `A new node logs in with a bootstrap token to ask for its certificate. kubeadm's tokens last 24 hours, so one from
+      old notes or a machine image no longer works. A k3s or RKE2 token holds a hash of the cluster's CA, and changes when the
+      server is installed anew. A server also needs the very token with which its datastore was first encrypted.`,
+    fix: `Create a token on a control-plane node, and join with it or put it in the bootstrap kubeconfig. If a fresh token fails
+      too, check the control plane's clock, and that its controller manager runs: it signs cluster-info for each token.`,
+    avoid: `Do not create tokens that never expire, and do not skip the CA check with --discovery-token-unsafe-skip-ca-verification.`,
+  },
+});
+
+function copyToken(node: Node): Fix {
+  const product = rancherProduct(node) ?? 'k3s';
+  const places = `/etc/rancher/${product}/config.yaml, or ${product.toUpperCase()}_TOKEN in the unit's environment file`;
+  return identityFix(node, "Give this node the cluster's token", [
+    byHand(`Read /var/lib/rancher/${product}/server/token on a working server, or from its backup.`),
+    byHand(`Set it here as token in ${places}.`),
+  ]);
+}

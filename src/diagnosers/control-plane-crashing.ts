@@ -1,0 +1,59 @@
+import { apiIsReady, tailPodLog } from '../fixes/control-plane.ts';
+import { run } from '../fixes/fix.ts';
+import { defineCause, type FaultSignal } from './diagnoser.ts';
+import { ACCEPTED, wasAccepted } from './shared/api-refusals.ts';
+import { crashLoop, isControlPlaneLine, speakerOf } from './shared/control-plane-logs.ts';
+import { STAGE } from './stage.ts';
+
+const lastWords: FaultSignal = {
+  anchors: ['command failed', 'stderr F Error: ', 'stderr F panic: ', 'stacktrace', 'stderr F F0', 'stderr F F1'],
+  pattern: /"command failed"|^(?:Error|panic): |^F\d{4} |"level":"(?:fatal|panic)"/,
+  // These only say that another component is down.
+  unless: /deadline exceeded|connection refused|leader ?elect|timed out waiting|[Kk]ubelet/,
+  from: ['control-plane'],
+  confidence: 'medium',
+  clearedBy: ACCEPTED,
+};
+
+export const controlPlaneCrashing = defineCause({
+  id: 'control-plane-crashing',
+  title: 'A control-plane component keeps exiting, for a reason that no cause knows',
+  // Late, so that any cause which names a reason comes first.
+  stage: STAGE.sluggish,
+  signals: [crashLoop, lastWords],
+  explains: [],
+
+  assess({ node, streaks }) {
+    const looping = streaks.filter(({ last }) => last.signal === crashLoop).map(({ last }) => last.values.subject);
+    const said = streaks.find(
+      ({ last }) => last.signal === lastWords && last.component !== 'kubelet' && isControlPlaneLine(node, last),
+    )?.last;
+    if (!looping.length && (!said || wasAccepted(node))) return undefined;
+    // Each needs those before it.
+    const name =
+      (said && speakerOf(node, said)) ?? ['etcd', 'kube-apiserver'].find((one) => looping.includes(one)) ?? looping[0];
+    const look = tailPodLog(name);
+    return {
+      summary: `${name ?? 'A control-plane component'} keeps exiting; ${said ? 'its last words are below' : 'the reason is in its own log'}.`,
+      fixes: [
+        {
+          title: 'Read what it logged before it stopped',
+          risk: 'manual',
+          steps: [run(look)],
+          verify: apiIsReady(node),
+        },
+      ],
+      confidence: said ? 'medium' : 'low',
+      explains: name === 'kube-scheduler' || name === 'kube-controller-manager' ? [] : ['apiserver-unreachable'],
+      settle: look,
+    };
+  },
+
+  manual: {
+    what: `etcd, the API server, the controller manager or the scheduler exits again and again, and no other cause says why. The
+      kubelet waits up to five minutes between tries. Each of them also exits while the one before it is down, so begin with etcd.`,
+    fix: `Read the end of the container's log under /var/log/pods, which needs neither kubectl nor the runtime. A log that ends
+      with a clean shutdown means that the kubelet stopped it, mostly after a failed liveness probe.`,
+    avoid: `Do not run "kubeadm reset": it deletes the CA keys and the etcd data.`,
+  },
+});

@@ -1,0 +1,58 @@
+/** Flags, gates and admission plugins in the manifests on which a control-plane component exits. */
+import {
+  admissionPluginRemoval,
+  controlPlaneFlagRemoval,
+  isControlPlaneComponent,
+} from '../releases/control-plane-flags.ts';
+import { gateProblem } from '../releases/feature-gates.ts';
+import { asBoolean } from '../syntax/values.ts';
+import { controlPlanePods, type Argument, type ControlPlanePod } from './control-plane.ts';
+import { gatesIn } from './kubelet-settings.ts';
+import { fact } from './node.ts';
+
+export interface Refusal {
+  pod: ControlPlanePod;
+  flag: Argument;
+  /** The gate or plugin, where it is one item of the flag's list. */
+  item?: string;
+  /** Follows the name in a sentence. */
+  reason: string;
+  renamedTo?: string;
+  /** What else changes once it is gone. */
+  note?: string;
+  /** Taking it out may weaken the cluster, or is a guess. */
+  needsReview?: boolean;
+}
+
+/** By each image's release, or by the target's. */
+export const controlPlaneRefusals = fact((node): Refusal[] =>
+  controlPlanePods(node).flatMap((pod) => {
+    const minor = node.target ?? pod.minor;
+    return minor === undefined ? [] : pod.flags.flatMap((flag) => refusalsOf(pod, flag, minor));
+  }),
+);
+
+function refusalsOf(pod: ControlPlanePod, flag: Argument, minor: number): Refusal[] {
+  const { name: component } = pod;
+  if (!isControlPlaneComponent(component)) return [];
+  if (flag.name === 'feature-gates') {
+    return gatesIn(flag.value ?? '').flatMap(([item, value]) => {
+      const problem = gateProblem(item, asBoolean(value) ?? true, minor, component);
+      return problem ? { pod, flag, item, reason: `${problem.kind} in 1.${problem.since}` } : [];
+    });
+  }
+  if (flag.name.endsWith('-admission-plugins')) {
+    return (flag.value ?? '').split(',').flatMap((item) => {
+      const removal = admissionPluginRemoval(item);
+      if (!removal || removal.removedIn > minor) return [];
+      const needsReview = flag.name.startsWith('enable');
+      return { pod, flag, item, reason: `removed in 1.${removal.removedIn}`, note: removal.note, needsReview };
+    });
+  }
+  const removal = controlPlaneFlagRemoval(component, flag.name);
+  if (!removal || removal.removedIn > minor) return [];
+  const { removedIn, renamedTo, note, safeToDeleteFrom } = removal;
+  // The running release may still need the flag, or not know its new name.
+  const early = (pod.minor ?? 0) < Math.min(removedIn, safeToDeleteFrom ?? removedIn);
+  return [{ pod, flag, reason: `removed in 1.${removedIn}`, renamedTo, note, needsReview: early }];
+}
