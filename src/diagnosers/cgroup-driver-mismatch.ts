@@ -1,5 +1,7 @@
-import { byHand, edit, note, patch, restart, run, write, type Fix, type Step } from '../fixes/fix.ts';
+import { byHand, edit, note, patch, run, write, type Fix, type Step } from '../fixes/fix.ts';
+import { atSource } from '../fixes/generated.ts';
 import { keepKubeletSetting, kubeletIsUp, restartKubelet, setKubeletSetting } from '../fixes/kubelet.ts';
+import { restartRuntime } from '../fixes/runtime.ts';
 import { blank, sh } from '../fixes/shell.ts';
 import { citeHit } from '../logs/cite.ts';
 import { marks } from '../logs/marks.ts';
@@ -12,6 +14,7 @@ import {
 } from '../node/cgroup-driver.ts';
 import { cgroupMode } from '../node/cgroup.ts';
 import { containerdConfig, isContainerd2 } from '../node/containerd-config.ts';
+import { distribution } from '../node/distribution.ts';
 import { nodeName } from '../node/identity.ts';
 import type { Node } from '../node/node.ts';
 import { runtime, RUNTIMES, type RuntimeKind } from '../node/runtime.ts';
@@ -86,7 +89,7 @@ export const cgroupDriverMismatch = defineCause<Drivers>({
         recreatePods(node),
       ],
       advisory,
-      settle: sh`kubelet --version; ${RUNTIMES[kind].program} --version`,
+      settle: sh`${distribution(node).versionProgram ?? 'kubelet'} --version; ${(kind === runtime(node).kind ? runtime(node) : RUNTIMES[kind]).program} --version`,
     };
   },
 
@@ -147,7 +150,7 @@ function driversOf({ details, streaks, values }: Case<Drivers>): Drivers {
 function align(node: Node, kind: RuntimeKind, kubeletSide: boolean): Fix {
   const change = kubeletSide
     ? setKubeletSetting(node, CGROUP_DRIVER, 'systemd')
-    : [...runtimeToSystemd(node, kind), restart(RUNTIMES[kind].unit)];
+    : [...atSource(node, runtimeToSystemd(node, kind)), restartRuntime(node, kind)];
   const asks = runtimeDecidesDriver(node);
   return {
     title: asks

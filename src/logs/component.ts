@@ -24,22 +24,35 @@ export function componentOf(program: string, message: string): Component | undef
   if (program === 'kernel' || program === 'audit' || program === 'audispd') return 'kernel';
   if (program === 'systemd' || program === 'init.scope' || program.startsWith('(')) return unitComponent(message);
   if (program.startsWith('systemd-')) return 'systemd';
-  return componentNamed(program) ?? (RELAYS.test(program) || GO_LOG_LINE.test(message) ? undefined : 'other');
+  const supervised = program.startsWith('k0s') ? / component=([\w-]+)(?: stream=\w+)?$/.exec(message)?.[1] : undefined;
+  return (
+    componentNamed(supervised ?? '') ??
+    componentNamed(program) ??
+    (RELAYS.test(program) || GO_LOG_LINE.test(message) ? undefined : 'other')
+  );
 }
+
+/** Whole names: kubelet-auto-node-size and crio-wipe are other units. */
+const KUBELET_UNIT =
+  /^(?:kubelet|k3s(?:-agent|-server|-node)?|rke2-(?:server|agent)|k0s(?:worker|controller)|snap\.kubelet\.daemon|snap\.microk8s\.daemon-kubel(?:ite|et)|microshift|origin-node|atomic-openshift-node)$/;
+const RUNTIME_UNIT = /^(?:(?:snap\.microk8s\.daemon-)?containerd(?:-deckhouse)?|cri-?o|docker|cri-dockerd?)$/;
+const KUBELET_DESCRIPTION =
+  /^St\w+ (?:(?:Kubernetes )?kubelet(?:[:.]|$| Serv)|Lightweight Kubernetes|Rancher Kubernetes Engine|k0s - |Service for snap application microk8s\.daemon-kubel)/i;
+const RUNTIME_DESCRIPTION =
+  /^St\w+ (?:containerd container|Container Runtime Interface|Docker Application|CRI Interface for Docker|Service for snap application microk8s\.daemon-containerd)/;
 
 /** systemd names the unit or, in older releases, gives only its description. */
 export function unitComponent(message: string): Component {
   const unit = /([\w.@-]{1,80})\.service\b/.exec(message)?.[1];
-  if (unit) return componentNamed(unit) ?? 'systemd';
-  if (/^St\w+ (?:kubelet|Kubernetes Kubelet|Lightweight Kubernetes|Rancher Kubernetes|k0s)/i.test(message))
-    return 'kubelet';
-  return /^St\w+ (?:containerd container|Container Runtime Interface|Docker Application)/.test(message)
-    ? 'runtime'
-    : 'systemd';
+  if (unit ? KUBELET_UNIT.test(unit) : KUBELET_DESCRIPTION.test(message)) return 'kubelet';
+  if (unit ? RUNTIME_UNIT.test(unit) : RUNTIME_DESCRIPTION.test(message)) return 'runtime';
+  return unit && CONTROL_PLANE.test(unit) ? 'control-plane' : 'systemd';
 }
 
-/** What the name of a container's log file says of its lines. */
+/** What the name of a container's log file, or of one that k3s or RKE2 writes, says of its lines. */
 export function componentOfSource(name: string): Component | undefined {
+  if (name.endsWith('agent/logs/kubelet.log')) return 'kubelet';
+  if (name.endsWith('agent/containerd/containerd.log')) return 'runtime';
   const pod = /\/pods\/[^/_]+_([^/]+)\//.exec(name)?.[1] ?? /\/containers\/([^/]+)\.log$/.exec(name)?.[1];
   if (pod === undefined) return undefined;
   return CONTROL_PLANE.test(pod) ? 'control-plane' : 'container';

@@ -55,6 +55,12 @@ export class History {
     return [...latest.values()].sort((a, b) => compareHits(b.last, a.last));
   }
 
+  /** The newest hit of each signal and subject, newest first. */
+  latest(): Hit[] {
+    const streaks = [...this.series.keys()].flatMap((signal) => this.streaks(signal));
+    return streaks.map(({ last }) => last).sort((a, b) => compareHits(b, a));
+  }
+
   /** The newest hit of any of these signals. */
   last(...signals: Signal[]): Hit | undefined {
     const hits = signals.flatMap((signal) => this.streaks(signal)[0]?.last ?? []);

@@ -3,8 +3,14 @@ import type { Signal } from './signal.ts';
 
 const KUBELET = ['kubelet'] as const;
 const RUNTIME = ['runtime'] as const;
-const UNIT_STARTED = ['Started kubelet', 'Started Kubernetes Kubelet', 'Started Kubelet'];
-const UNIT_EXITED = ['ain process exited', 'Failed with result'];
+const UNIT_EXITED = ['ain process exited', 'Failed with result', 'entered failed state'];
+const SNAP_UNIT = 'snap application microk8s.daemon-kubel';
+
+/** systemd's line, in its wording from 219 on, or that of k0s about a process that it supervises. */
+function exitOf(process: string): RegExp {
+  const systemd = String.raw`\.service(?:: [Mm]ain process exited|: Failed with result| entered failed state)`;
+  return new RegExp(`${systemd}|msg="respawning in \\w+" component=${process}`);
+}
 
 export const marks = {
   boot: {
@@ -13,37 +19,43 @@ export const marks = {
   },
   commandLine: { anchors: ['Command line: '], pattern: /Command line: (?<arguments>.*)/, from: ['kernel'] },
 
-  /** systemd began a kubelet run. */
+  /** systemd or a launcher began a kubelet run. k3s and RKE2 count as started only after the kubelet has. */
   kubeletLaunched: {
     anchors: [
-      ...UNIT_STARTED,
-      'Starting k3s',
-      'Starting Lightweight',
-      'Starting rke2',
-      'Starting Rancher',
-      'Started k0s',
-      'daemon-kubelite',
+      ...['Started kubelet', 'Started Kubernetes Kubelet', 'Started Kubelet', 'Started k0s', SNAP_UNIT],
+      ...['Starting k3s', 'Starting Lightweight', 'Starting rke2', 'Starting Rancher', 'Running kubelet --'],
+      ...['go nuts pid', 'Restarted ('],
     ],
-    pattern: /^Start(?:ed|ing) /,
+    pattern: /^Start(?:ed|ing) |Running kubelet --|(?:go nuts pid \d+|Restarted \(\d+\))" component=kubelet/,
     from: KUBELET,
   },
   kubeletExited: {
-    anchors: UNIT_EXITED,
-    pattern: /\.service: (?:[Mm]ain process exited|Failed with result)/,
+    anchors: [...UNIT_EXITED, 'respawning in '],
+    pattern: exitOf('kubelet'),
     from: KUBELET,
+    lastWords: true,
   },
   /** Also logged between the runs of a crash loop. */
   kubeletStopped: {
     anchors: [
-      'Stopped kubelet',
-      'Stopped Kubernetes Kubelet',
-      'Stopped k3s',
-      'Stopped Lightweight',
-      'Stopped rke2',
-      'Stopped Rancher',
-      'Stopped k0s',
+      ...['Stopped kubelet', 'Stopped Kubernetes Kubelet', 'Stopped Kubelet', 'Stopped k0s', SNAP_UNIT],
+      ...['Stopped k3s', 'Stopped Lightweight', 'Stopped rke2', 'Stopped Rancher'],
     ],
+    pattern: /^Stopped /,
     from: KUBELET,
+  },
+  /** The first line of k3s or RKE2, whose version is the kubelet's. */
+  launcherVersion: {
+    anchors: ['Starting k3s', 'Starting rke2'],
+    pattern: /Starting (?:k3s|rke2)(?: agent)? v(?<version>\d+\.\d+\.\d+)/,
+    from: KUBELET,
+  },
+  /** Lines that tell the distribution; see `distribution-signs.ts`. */
+  distributionSign: {
+    anchors: [
+      ...['/rancher/k3s/', '/rancher/rke2/', '/etc/k0s/', '/run/k0s/', '/snap/microk8s/current'],
+      ...['/etc/eks/', '/opt/deckhouse/', 'node.openshift.io', '/etc/kubernetes/kubelet-config.yaml'],
+    ],
   },
   /** Logged once flags, config and serving certificates have been accepted. */
   kubeletVersion: {
@@ -57,22 +69,24 @@ export const marks = {
   kubeletInitialized: { anchors: ['Starting Kubelet Plugin Manager', 'anager: starting control loop'], from: KUBELET },
   registering: {
     anchors: ['Attempting to register node'],
-    pattern: /register node"?[ ,](?:"?node"?[=:]")?(?<name>[\w.-]+)/,
+    pattern: /register node(?:" node="|".{0,20}"node":(?:\{"name":)?"| )(?<name>[\w.-]+)/,
     from: KUBELET,
   },
   registered: { anchors: ['Successfully registered node'], from: KUBELET },
   becameReady: {
-    anchors: ['as it just became ready', 'NodeReady'],
-    pattern: /just became ready|"NodeReady"|status is now: NodeReady|Recording NodeReady/,
+    anchors: ['as it just became ready', 'NodeReady', 'kubelet is posting ready status'],
+    pattern:
+      /just became ready|"NodeReady"|status is now: NodeReady|Recording NodeReady|\bTrue\b.{0,200}posting ready status/,
   },
   becameNotReady: { anchors: ['Node became not ready'], from: KUBELET },
   /** A pod runs, and the API server has been told so. */
   podRunning: { anchors: ['Observed pod startup duration'], from: KUBELET },
 
   runtimeExited: {
-    anchors: UNIT_EXITED,
-    pattern: /\.service: (?:[Mm]ain process exited|Failed with result)/,
+    anchors: [...UNIT_EXITED, 'respawning in '],
+    pattern: exitOf('containerd'),
     from: RUNTIME,
+    lastWords: true,
   },
   runtimeServing: {
     anchors: [
@@ -80,17 +94,20 @@ export const marks = {
       'Started crio',
       'Started Container Runtime Interface',
       'Daemon has completed initialization',
+      'Start cri-dockerd grpc backend',
       'ontainerd is now running',
     ],
     from: RUNTIME,
   },
   /** The kubelet has spoken to the runtime. */
   runtimeConnected: {
-    anchors: ['Container runtime initialized'],
-    pattern: /containerRuntime"?[=:]"(?<runtime>[\w-]+)"[ ,]"?version"?[=:]"v?(?<version>[^"]+)"/,
+    anchors: ['Container runtime initialized', ' initialized, version: '],
+    pattern:
+      /(?:containerRuntime"?[=:]"|Container runtime )(?<runtime>[\w-]+)(?:"[ ,]"?version"?[=:]"| initialized, version: )v?(?<version>[^", ]+)/,
     from: KUBELET,
   },
   containerdVersion: { anchors: ['starting containerd'], pattern: / version="?v?(?<version>\d[^" ]*)/, from: RUNTIME },
+  crioVersion: { anchors: ['Starting CRI-O, version'], pattern: /version: (?<version>\d[^", ]*)/, from: RUNTIME },
   sandboxStarted: { anchors: ['returns sandbox id', 'Ran pod sandbox'], from: RUNTIME },
 
   driverFromRuntime: { anchors: ['Using cgroup driver setting received from the CRI'], from: KUBELET },

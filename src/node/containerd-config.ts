@@ -19,7 +19,8 @@ export interface ContainerdConfig {
 }
 
 export const containerdConfig = fact((node): ContainerdConfig => {
-  const words = readUnit(node, 'containerd').command.map((word) =>
+  const { containerdUnit } = distribution(node);
+  const words = (containerdUnit ? readUnit(node, containerdUnit).command : []).map((word) =>
     word.text === '-c' ? { ...word, text: '--config' } : word,
   );
   const path = lastFlag(parseFlags(words), 'config')?.value ?? distribution(node).containerdConfig;

@@ -1,5 +1,5 @@
 import type { Citation, Splice, TextFile } from '../syntax/text-file.ts';
-import type { Placed } from '../syntax/words.ts';
+import { slice, type Placed } from '../syntax/words.ts';
 
 /** One flag of a command line, and where it is written. */
 export interface Flag {
@@ -11,6 +11,12 @@ export interface Flag {
   /** The offsets of the whole flag with its value. */
   start: number;
   end: number;
+  /** Written without dashes, as in k3s's `kubelet-arg`. */
+  bare?: boolean;
+  /** What has to go with it, where it is the value of another program's option. */
+  removal?: Splice;
+  /** The value with its place, for a flag that holds other flags. */
+  valueWord?: Placed;
 }
 
 /** A word that follows a flag without `=` is taken as its value. */
@@ -22,7 +28,8 @@ export function parseFlags(words: Placed[]): Flag[] {
     const valueWord = inline === undefined && next && !next.text.startsWith('-') ? next : undefined;
     const last = valueWord?.file === word.file ? valueWord : word;
     const value = inline ?? valueWord?.text ?? 'true';
-    return { name: name.replaceAll('_', '-'), value, file: word.file, ...span(word, last) };
+    const written = inline === undefined ? valueWord : slice(word, name.length + 3);
+    return { name: name.replaceAll('_', '-'), value, file: word.file, ...span(word, last), valueWord: written };
   });
 }
 
@@ -43,10 +50,14 @@ export function citeFlag({ file, start }: Flag): Citation {
   return file.citeAt(start);
 }
 
-export function replaceFlag({ name, start, end }: Flag, value: string): Splice {
-  return { start, end, text: `--${name}=${value}` };
+export function replaceFlag({ name, start, end, bare }: Flag, value: string): Splice {
+  return { start, end, text: `${bare ? '' : '--'}${name}=${value}` };
 }
 
-export function removeFlag({ file, start, end }: Flag): Splice {
-  return { start, end: file.text[end] === ' ' ? end + 1 : end, text: '' };
+export function removeFlag({ file: { text }, start, end, removal }: Flag): Splice {
+  if (removal) return removal;
+  // The quotes around a word go with it, or an empty argument is left.
+  const quotes = /^\s(["'])\1$/.test(text.slice(start - 2, start) + text.charAt(end)) ? 1 : 0;
+  const after = end + quotes;
+  return { start: start - quotes, end: text[after] === ' ' ? after + 1 : after, text: '' };
 }

@@ -1,11 +1,13 @@
 import { marks } from '../logs/marks.ts';
+import { distribution } from './distribution.ts';
 import { lastFlag } from './flags.ts';
-import { kubeletCommand } from './kubelet-command.ts';
-import { fact } from './node.ts';
+import { kubeletCommand, kubeletUnit } from './kubelet-command.ts';
+import { launcherOptions } from './launcher-options.ts';
+import { fact, type Node } from './node.ts';
 
 /** The name that the kubelet registers. */
 export const nodeName = fact((node): string | undefined => {
-  const override = lastFlag(kubeletCommand(node).flags, 'hostname-override')?.value;
+  const override = lastFlag(kubeletCommand(node).flags, 'hostname-override')?.value ?? launcherNodeName(node);
   const hostname = node.files
     .read('/proc/sys/kernel/hostname', '/etc/hostname')
     ?.lines.find((line) => /^\s*[^\s#]/.test(line));
@@ -13,3 +15,14 @@ export const nodeName = fact((node): string | undefined => {
   const anyHost = node.history.last(marks.kubeletLaunched, marks.kubeletExited, marks.registered)?.host;
   return (override || logged || hostname || anyHost)?.trim().toLowerCase();
 });
+
+/** `with-node-id` appends a random suffix, which only the log shows. */
+function launcherNodeName(node: Node): string | undefined {
+  const unit = kubeletUnit(node);
+  const { options } = launcherOptions(node, distribution(node), unit);
+  if (lastFlag(options, 'with-node-id')) return undefined;
+  return (
+    lastFlag(options, 'node-name')?.value ??
+    (unit.environment.get('K3S_NODE_NAME') ?? unit.environment.get('RKE2_NODE_NAME'))?.text
+  );
+}

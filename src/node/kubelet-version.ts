@@ -1,4 +1,9 @@
+import type { History } from '../logs/history.ts';
 import { marks } from '../logs/marks.ts';
+import type { Hit } from '../logs/signal.ts';
+import { secondsBetween } from '../logs/stamp.ts';
+import { SNAP } from './distribution-table.ts';
+import { distribution } from './distribution.ts';
 import { fact, type Node } from './node.ts';
 import { minorOf, versionIn } from './version.ts';
 
@@ -11,12 +16,30 @@ export interface KubeletVersion {
   current: boolean;
 }
 
+const LATE_LAUNCH_SECONDS = 120;
+
+export const MICROK8S_SNAP = `${SNAP.SNAP}/meta/snap.yaml`;
+
 export const kubeletVersion = fact((node): KubeletVersion => {
-  const installed = versionIn(/Kubernetes v\S+/.exec(node.files.output('kubelet-version')?.text ?? '')?.[0]);
+  const { files, history } = node;
+  const snap = distribution(node).id === 'microk8s' ? files.read(MICROK8S_SNAP) : undefined;
+  const printed = (files.output('kubelet-version') ?? snap)?.text ?? '';
+  const installed = versionIn(/(?:Kubernetes|k3s version|^version:) v\S+/m.exec(printed)?.[0]);
   if (installed) return { version: installed, current: true };
-  const logged = node.history.last(marks.kubeletVersion);
-  return { version: logged?.values.version, current: !!logged && !node.history.after(logged, marks.kubeletLaunched) };
+  const logged = history.last(marks.kubeletVersion, marks.launcherVersion);
+  const launched = logged && history.after(logged, marks.kubeletLaunched);
+  // Some units count as started only once the kubelet is up, and a launcher starts the kubelet after it has spoken.
+  const sameRun =
+    logged && launched && (launched.pid === logged.pid ? !!logged.pid : isLateLaunch(history, logged, launched));
+  return { version: logged?.values.version, current: !!logged && (!launched || !!sameRun) };
 });
+
+/** Whether this launch only reports the run that an earlier line belongs to. */
+export function isLateLaunch(history: History, earlier: Hit, launched: Hit): boolean {
+  const soon = (secondsBetween(earlier.stamp, launched.stamp) ?? Infinity) < LATE_LAUNCH_SECONDS;
+  const end = history.after(earlier, marks.kubeletExited, marks.kubeletStopped, marks.boot);
+  return soon && !end;
+}
 
 /** The release that the state checks are about: the target, or at least this one. */
 export function kubeletMinor(node: Node): number | undefined {

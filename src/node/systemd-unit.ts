@@ -3,7 +3,7 @@ import { parseEnvironmentFile } from '../syntax/environment-file.ts';
 import type { TextFile } from '../syntax/text-file.ts';
 import { placed, slice, splitWords, type Placed } from '../syntax/words.ts';
 import { literal } from './files.ts';
-import type { Node } from './node.ts';
+import { fact, type Node } from './node.ts';
 
 /** Strongest first. */
 const UNIT_FOLDERS = ['/etc', '/run', '/usr/local/lib', '/usr/lib', '/lib'].map((prefix) => `${prefix}/systemd/system`);
@@ -26,7 +26,20 @@ export function unitPatterns(name: string): string[] {
   return UNIT_FOLDERS.flatMap((folder) => [`${folder}/${name}.service`, `${folder}/${name}.service.d/*.conf`]);
 }
 
-export function readUnit({ files: nodeFiles }: Node, name: string): Unit {
+/** The link that `systemctl enable` makes. */
+export function enablingLink(name: string): string {
+  return `/etc/systemd/system/multi-user.target.wants/${name}.service`;
+}
+
+const unitsRead = fact((): Map<string, Unit> => new Map());
+
+export function readUnit(node: Node, name: string): Unit {
+  const unit = unitsRead(node).get(name) ?? assemble(node, name);
+  unitsRead(node).set(name, unit);
+  return unit;
+}
+
+function assemble({ files: nodeFiles }: Node, name: string): Unit {
   const main = nodeFiles.read(...UNIT_FOLDERS.map((folder) => `${folder}/${name}.service`));
   const everyDropIn = UNIT_FOLDERS.flatMap((folder) =>
     nodeFiles.readAll(`${folder}/${literal(name)}.service.d/*.conf`),
@@ -44,7 +57,9 @@ export function readUnit({ files: nodeFiles }: Node, name: string): Unit {
     const equals = word.text.indexOf('=');
     if (equals > 0) environment.set(word.text.slice(0, equals), slice(word, equals + 1));
   }
-  const environmentFiles = values('EnvironmentFile').map(({ text }) => text.trim().replace(/^-/, ''));
+  const environmentFiles = values('EnvironmentFile').map(({ text }) =>
+    text.trim().replace(/^-/, '').replace(/%[Np]/g, name).replaceAll('%n', `${name}.service`),
+  );
   for (const file of environmentFiles.flatMap((pattern) => nodeFiles.readAll(pattern || '/'))) {
     for (const [variable, value] of parseEnvironmentFile(file)) environment.set(variable, value);
   }

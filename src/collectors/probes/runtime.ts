@@ -1,27 +1,34 @@
 import { DOCKER_CONFIG } from '../../node/cgroup-driver.ts';
 import { containerdConfig } from '../../node/containerd-config.ts';
 import { CRIO_FILES } from '../../node/crio-config.ts';
+import { distribution } from '../../node/distribution.ts';
 import { literal } from '../../node/files.ts';
+import { containerdTemplates } from '../../node/generated-files.ts';
 import type { Node } from '../../node/node.ts';
 import { runtime, RUNTIMES } from '../../node/runtime.ts';
 import { readUnit, unitPatterns } from '../../node/systemd-unit.ts';
 import type { Wants } from '../probe.ts';
+import { areOptionsRead } from './kubelet.ts';
 import { showUnit } from './systemd.ts';
 
 export function runtimeProbes(node: Node): Wants {
-  const { kind, unit, socket } = runtime(node);
+  if (!areOptionsRead(node)) return {};
+  const { kind, unit, socket, program, embedded } = runtime(node);
+  const { id, containerdSocket } = distribution(node);
   const { path, imports } = containerdConfig(node);
-  const { program } = RUNTIMES[kind];
+  // Older releases of Deckhouse run the operating system's containerd.
+  const units = embedded ? [] : [unit, ...(id === 'deckhouse' ? [RUNTIMES.containerd.unit] : [])];
   return {
     read: [
-      ...unitPatterns(unit),
+      ...units.flatMap(unitPatterns),
       ...readUnit(node, unit).environmentFiles,
       literal(path),
       ...imports,
+      ...containerdTemplates(node).map(literal),
       ...CRIO_FILES,
       DOCKER_CONFIG,
     ],
-    stat: [socket && literal(socket), ...Object.values(RUNTIMES).map((known) => known.socket)],
-    run: { [`${program}-version`]: [program, '--version'], ...showUnit(unit) },
+    stat: [socket && literal(socket), containerdSocket, ...Object.values(RUNTIMES).map((known) => known.socket)],
+    run: { [`${RUNTIMES[kind].program}-version`]: [program, '--version'], ...(embedded ? {} : showUnit(unit)) },
   };
 }
