@@ -1,26 +1,43 @@
+/** The bundle's table of contents. docs/bundle.md describes the format; a reader ignores keys that it does not know. */
+import program from '../../package.json' with { type: 'json' };
 import { InputError } from '../errors.ts';
 import { asRecord, asStrings } from '../syntax/values.ts';
+import type { Tally } from './redact.ts';
 import type { CommandRecord, FileRecord, Snapshot } from './snapshot.ts';
 
 export const MANIFEST_NAME = 'manifest.json';
 const FORMAT = 'notready-bundle';
 const FORMAT_VERSION = 1;
 
+/** How a bundle was made. */
+export interface Making {
+  since?: number;
+  anonymized: boolean;
+  removed: Tally;
+  /** The entries that are logs. */
+  logs: string[];
+}
+
 /** Everything about a snapshot but the bytes, which are the bundle's other files. */
-export function writeManifest(snapshot: Snapshot): string {
+export function writeManifest(snapshot: Snapshot, { since, anonymized, removed, logs }: Making): string {
   const manifest = {
     format: FORMAT,
     formatVersion: FORMAT_VERSION,
-    capturedAt: snapshot.capturedAt === undefined ? undefined : new Date(snapshot.capturedAt).toISOString(),
+    writtenBy: `${program.name} ${program.version}`,
+    capturedAt: isoTime(snapshot.capturedAt),
+    since: isoTime(since),
     complete: snapshot.complete,
+    anonymized,
+    removed: Object.fromEntries(byName(Object.entries(removed))),
     gaps: snapshot.gaps,
+    logs,
     commands: withoutBytes(snapshot.commands),
     files: withoutBytes(snapshot.files),
   };
   return `${JSON.stringify(manifest, undefined, 1)}\n`;
 }
 
-export function readManifest(text: string): Snapshot {
+export function readManifest(text: string): Snapshot & Pick<Making, 'logs'> {
   const manifest = asRecord(JSON.parse(text));
   if (manifest.format !== FORMAT) throw new InputError(`its ${MANIFEST_NAME} is not that of a notready bundle`);
   if (manifest.formatVersion !== FORMAT_VERSION) {
@@ -30,11 +47,21 @@ export function readManifest(text: string): Snapshot {
     complete: manifest.complete === true,
     capturedAt: Date.parse(String(manifest.capturedAt)) || undefined,
     gaps: asStrings(manifest.gaps),
+    logs: asStrings(manifest.logs),
     commands: new Map(Object.entries(asRecord(manifest.commands)) as [string, CommandRecord][]),
     files: new Map(Object.entries(asRecord(manifest.files)) as [string, FileRecord][]),
   };
 }
 
+/** Records arrive in any order; the same node should give the same bundle. */
+export function byName<Value>(records: Iterable<[string, Value]>): [string, Value][] {
+  return [...records].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+function isoTime(milliseconds: number | undefined): string | undefined {
+  return milliseconds === undefined ? undefined : new Date(milliseconds).toISOString();
+}
+
 function withoutBytes(records: Map<string, { bytes?: Buffer }>): object {
-  return Object.fromEntries([...records].map(([name, record]) => [name, { ...record, bytes: undefined }]));
+  return Object.fromEntries(byName(records).map(([name, record]) => [name, { ...record, bytes: undefined }]));
 }

@@ -45,7 +45,7 @@ function isBinary(head: Buffer): boolean {
   const text = head.toString('latin1');
   if (!text.includes('\0') || text.startsWith('__CURSOR=')) return false;
   // oxlint-disable-next-line no-control-regex
-  return /[\0-\x06]/.test(text.replace(/\0{16,}|\0+$/g, ''));
+  return text.replace(/\0{16,}|[^\0-\x06]+/g, '').length > text.length / 100;
 }
 
 async function peek(stream: AsyncIterable<Buffer>): Promise<{ head: Buffer; chunks: AsyncIterable<Buffer> }> {
@@ -65,14 +65,17 @@ async function peek(stream: AsyncIterable<Buffer>): Promise<{ head: Buffer; chun
 
 async function readBundle(entries: AsyncIterable<LogStream>, readLog: LogReader): Promise<Snapshot> {
   const contents = new Map<string, Buffer>();
+  let manifest: ReturnType<typeof readManifest> | undefined;
   for await (const { name: fullName, chunks } of entries) {
     const name = /^(?:\.\/)?(?:[^/]+\/)??((?:root|commands)\/.*|[^/]+)$/s.exec(fullName)?.[1] ?? fullName;
-    if (name.startsWith('root/var/log/')) await readLog({ name: name.slice('root'.length), chunks });
+    // The manifest comes before root/, in an archive and by name.
+    const isLog = manifest?.logs.includes(name) || name.startsWith('root/var/log/');
+    if (name === MANIFEST_NAME) manifest = readManifest((await buffer(Readable.from(chunks))).toString());
+    else if (isLog) await readLog({ name: name.replace(/^root(?=\/)/, ''), chunks });
     else if (/^[^/]+\.(txt|log)$/.test(name) && !fullName.includes('evidence/')) await readLog({ name, chunks });
     else contents.set(name, await buffer(Readable.from(chunks)));
   }
-  const manifest = contents.get(MANIFEST_NAME);
-  const snapshot = manifest ? readManifest(manifest.toString()) : emptySnapshot();
+  const snapshot = manifest ?? emptySnapshot();
   for (const [name, raw] of contents) {
     const bytes = redactBytes(raw);
     const path = /^root(\/.*)/s.exec(name)?.[1];

@@ -24,6 +24,12 @@ export function redactText(text: string): string {
   return redactPart(text, 0, text.length, {});
 }
 
+/** A command line, in which a flag and its value may be two words. */
+export function redactWords(words: string[], tally: Tally = {}): string[] {
+  const text = words.join('\0');
+  return redactPart(text, 0, text.length, tally).split('\0');
+}
+
 /** A whole file. Latin-1 maps bytes to characters one to one, so whatever is no secret comes back byte for byte. */
 export function redactBytes(bytes: Buffer, tally: Tally = {}): Buffer {
   const magic = bytes.toString('hex', 0, 8);

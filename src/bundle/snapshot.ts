@@ -64,3 +64,17 @@ export function joinSnapshots(snapshots: Snapshot[]): Snapshot {
     gaps: ordered.flatMap(({ gaps }) => gaps),
   };
 }
+
+/** A copy with every path, argument and reason changed. The content of files and commands is left as it is. */
+export function withText(snapshot: Snapshot, change: (text: string) => string): Snapshot {
+  const optional = (text: string | undefined): string | undefined => text && change(text);
+  const files = [...snapshot.files].map(([path, file]): [string, FileRecord] => [
+    change(path),
+    { ...file, entries: file.entries?.map(change), realPath: optional(file.realPath), reason: optional(file.reason) },
+  ]);
+  const commands = [...snapshot.commands].map(([name, command]): [string, CommandRecord] => [
+    change(name),
+    { ...command, argv: command.argv?.map(change), reason: optional(command.reason) },
+  ]);
+  return { ...snapshot, files: new Map(files), commands: new Map(commands), gaps: snapshot.gaps.map(change) };
+}

@@ -1,32 +1,74 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
-import { Command } from 'commander';
-import { InputError, reasonOf } from '../errors.ts';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { destinationOf, writeWhole } from './destination.ts';
 import { gather, type HostOptions } from './evidence.ts';
 import { withHostOptions } from './options.ts';
-import { tell } from './output.ts';
+import { printJson, tell } from './output.ts';
 
 interface Options extends HostOptions {
   output?: string;
+  since?: number;
+  maxSize: number;
+  anonymize?: boolean;
+  json?: boolean;
 }
+
+const PROGRESS_MILLISECONDS = 2000;
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 
 export function collectCommand(): Command {
   return withHostOptions(new Command('collect'))
     .description('write a redacted .tar.gz bundle of the node')
-    .option('-o, --output <file>', 'where to write it, or - for standard output')
-    .action(async (options: Options) => {
-      const { packBundle } = await import('../bundle/write.ts');
-      const path = options.output ?? `notready-${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}.tar.gz`;
-      const bundle = await packBundle(async (readLog) => {
-        const snapshot = await gather([], options, readLog);
-        snapshot.gaps.forEach(tell);
-        return snapshot;
-      });
-      try {
-        await pipeline(bundle, path === '-' ? process.stdout : createWriteStream(path, { flags: 'wx', mode: 0o600 }));
-      } catch (error) {
-        throw new InputError(`cannot write ${path}: ${reasonOf(error)}`);
-      }
-      if (path !== '-') process.stdout.write(`${path}\n`);
-    });
+    .option('-o, --output <file>', 'the file or the folder to write it to, or - for standard output')
+    .option('--since <time>', 'leave out older log lines: 2h, 3d, or a date and time', parseSince)
+    .addOption(
+      new Option('--max-size <size>', 'cut the logs until the bundle is no larger: 500K, 10M')
+        .argParser(parseSize)
+        .default(18_000_000, '18M, which is under 25 MB as a mail attachment'),
+    )
+    .option('--anonymize', 'replace addresses and host names too')
+    .option('--json', 'print its path, its size and what was removed as JSON')
+    .action(collectBundle);
+}
+
+async function collectBundle(options: Options): Promise<void> {
+  const path = destinationOf(options.output);
+  const [{ bundleOf }, { sizeOf }] = await Promise.all([import('./bundling.ts'), import('../bundle/write.ts')]);
+  let read = 0;
+  const timer = setInterval(() => tell(`collecting; ${megabytes(read)} of logs so far`), PROGRESS_MILLISECONDS);
+  const { archive, removed, gaps } = await bundleOf(
+    (readLog, tally) =>
+      gather([], { ...options, collecting: { since: options.since, thorough: true, tally } } as HostOptions, readLog),
+    { ...options, progress: (bytes) => (read = bytes) },
+  ).finally(() => clearInterval(timer));
+
+  gaps.forEach(tell);
+  if (path === '-') for (const chunk of archive) process.stdout.write(chunk);
+  else writeWhole(path, archive);
+  const kinds = Object.entries(removed).map(([kind, count]) => `${kind} (${count})`);
+  tell(`${megabytes(sizeOf(archive))}; secrets removed: ${kinds.sort().join(', ') || 'none found'}`);
+  if (path === '-') return;
+  if (options.json) printJson({ schemaVersion: 1, path, size: sizeOf(archive), removed, missing: gaps });
+  else process.stdout.write(`${path}\n`);
+}
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(2)} MB`;
+}
+
+function parseSince(text: string): number {
+  const [, amount, unit = ''] =
+    /^-?(\d+(?:\.\d+)?) ?(s|m|h|d|w)(?:ec|econd|in|inute|r|our|ay|eek)?s?(?: ago)?$/.exec(text) ?? [];
+  // As for journalctl, a date alone is local midnight.
+  const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : NaN;
+  const time = amount && !/\d ?ms/.test(text) ? Date.now() - Number(amount) * (SECONDS[unit] ?? 0) * 1000 : date;
+  if (!(time >= 0))
+    throw new InvalidArgumentError('Give a span such as 90m, 2h or 3d, or a time such as "2026-03-01 02:30".');
+  return time;
+}
+
+function parseSize(text: string): number {
+  const [, amount, unit = '', binary] = /^(\d+(?:\.\d+)?) ?(?:([KMG])(i)?)?B?$/i.exec(text) ?? [];
+  const size = Math.floor(Number(amount) * (binary ? 1024 : 1000) ** ' KMG'.indexOf(unit.toUpperCase()));
+  if (!(size >= 1000)) throw new InvalidArgumentError('Give a size such as 500K or 10M.');
+  return size;
 }

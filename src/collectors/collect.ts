@@ -1,101 +1,93 @@
-import { redactBytes } from '../bundle/redact.ts';
-import { emptySnapshot, type FileRecord, type LogReader, type Snapshot } from '../bundle/snapshot.ts';
+import type { Tally } from '../bundle/redact.ts';
+import type { LogReader, Snapshot } from '../bundle/snapshot.ts';
 import { nodeOf } from '../node/node.ts';
-import { expandPattern } from './expand.ts';
-import type { Depth, Host } from './host.ts';
+import { Collection } from './collection.ts';
+import { gapsOf } from './gaps.ts';
+import type { Host } from './host.ts';
 import { journalOf } from './journal.ts';
-import { PROBES } from './table.ts';
+import { logFile, ownLines } from './log-files.ts';
 
-const TAIL_BYTES = 256 * 1024;
+export interface CollectOptions {
+  /** Leave out what was logged before this time, in milliseconds since the epoch. */
+  since?: number;
+  /** Read long logs through, for a bundle. Otherwise a live node gets its verdict first. */
+  thorough?: boolean;
+  /** Counts what is redacted from files and commands. Logs are handed on as they are. */
+  tally?: Tally;
+}
 
-/** Runs the table over a host until it asks for nothing new. What cannot be read is recorded, and stops nothing. */
-export async function collect(host: Host, readLog: LogReader): Promise<Snapshot> {
-  const collection = new Collection(host);
+const MIB = 1024 * 1024;
+const CONTAINER_LOG_BYTES = MIB / 4;
+/** A kubelet or a runtime that logs to a file, or to syslog. */
+const NODE_LOG_BYTES = { quick: 16 * MIB, thorough: 1024 * MIB };
+const MAX_LOG_FILES = 64;
+/** Debian's and Red Hat's; the first that a node has holds it all. */
+const SYSLOG_NAMES = ['syslog', 'messages'];
+
+/** Runs the table over a host. What cannot be read is recorded, and stops nothing. */
+export async function collect(host: Host, readLog: LogReader, options: CollectOptions = {}): Promise<Snapshot> {
+  const collection = new Collection(host, options.tally);
   const { snapshot } = collection;
-  while (await collection.round());
-  const shells = await Promise.all(['/bin/sh', '/usr/bin/env'].map((path) => host.inspect(path, 'stat')));
-  // A copy of chosen files has no programs; a whole disk has.
-  snapshot.complete = host.live || shells.some(({ type }) => type === 'file');
-  await readLog({ name: 'journal.txt', chunks: journalOf(host, nodeOf(snapshot)) });
-  for (const path of [...collection.logs].sort()) {
-    const tail = await host.tail(path, TAIL_BYTES);
-    if (tail) await readLog({ name: path, chunks: [tail] });
-    else snapshot.gaps.push(`${path} could not be read.`);
+  const { since, thorough = !host.live } = options;
+  const gaps: string[] = [];
+
+  // The files name the units, and take milliseconds. The journal takes longest, so it runs beside the commands.
+  await collection.complete(false);
+  const journal = journalOf(host, nodeOf(snapshot), { since, thorough, gaps });
+  const [journaled] = await Promise.all([readJournal(journal, readLog), collection.complete(true)]);
+
+  const nodeLogBytes = NODE_LOG_BYTES[thorough ? 'thorough' : 'quick'];
+  const syslogs = journaled ? new Map<string, number>() : await syslogFiles(collection);
+  for (const [path, size] of syslogs) {
+    if (size > nodeLogBytes) gaps.push(`${path} is very long: its last ${nodeLogBytes / MIB} MiB were read.`);
+    await readLog(ownLines(logFile(host, { path, size, bytes: nodeLogBytes, since }, gaps)));
   }
+  for (const path of newestLogs(collection).filter((one) => !syslogs.has(one))) {
+    const bytes = /\/(?:pods|containers)\//.test(path) ? CONTAINER_LOG_BYTES : nodeLogBytes;
+    await readLog(logFile(host, { path, size: snapshot.files.get(path)?.size ?? 0, bytes, since }, gaps));
+  }
+
+  // A copy of chosen files has no programs; a whole disk has.
+  const shells = host.live
+    ? []
+    : await Promise.all(['/bin/sh', '/usr/bin/env'].map((path) => collection.look(path, 'stat')));
+  snapshot.complete = host.live || shells.some(({ type }) => type === 'file');
   if (host.live) snapshot.capturedAt = Date.now();
-  snapshot.gaps.push(...unreadable(snapshot, host));
+  snapshot.gaps.push(...gaps, ...gapsOf(snapshot, host));
   return snapshot;
 }
 
-class Collection {
-  readonly snapshot = emptySnapshot();
-  readonly logs = new Set<string>();
-  private readonly asked = new Set<string>();
-  private readonly inspected = new Map<string, Promise<FileRecord>>();
-
-  constructor(private readonly host: Host) {}
-
-  /** False when the table asked for nothing new. */
-  async round(): Promise<boolean> {
-    const node = nodeOf(this.snapshot);
-    const tasks: Promise<unknown>[] = [];
-    const once = (key: string, task: () => Promise<unknown>): void => {
-      if (!this.asked.has(key)) tasks.push(task());
-      this.asked.add(key);
-    };
-    for (const wants of PROBES.map((probe) => probe(node))) {
-      for (const how of ['read', 'stat', 'tail'] as const) {
-        for (const pattern of wants[how] ?? [])
-          if (pattern?.startsWith('/')) once(`${how} ${pattern}`, () => this.gather(how, pattern));
-      }
-      for (const [name, argv] of Object.entries(this.host.live ? (wants.run ?? {}) : {})) {
-        if (argv) once(`run ${name}`, () => this.run(name, argv));
-      }
-    }
-    await Promise.all(tasks);
-    return tasks.length > 0;
+/** False if it has no entries. */
+async function readJournal(journal: AsyncGenerator<Buffer>, readLog: LogReader): Promise<boolean> {
+  const first = await journal.next();
+  if (first.done) return false;
+  async function* chunks(start: Buffer): AsyncGenerator<Buffer> {
+    yield start;
+    yield* journal;
   }
-
-  private async gather(how: 'read' | 'stat' | 'tail', pattern: string): Promise<void> {
-    const paths = await expandPattern(pattern, async (folder) => (await this.inspect(folder, 'list')).entries ?? []);
-    await Promise.all(
-      paths.map(async (path) => {
-        const { type } = await this.inspect(path, how === 'read' ? 'read' : 'stat');
-        if (how === 'tail' && type === 'file') this.logs.add(path);
-      }),
-    );
-  }
-
-  private inspect(path: string, depth: Depth): Promise<FileRecord> {
-    const key = `${depth} ${path}`;
-    const pending = this.inspected.get(key) ?? this.host.inspect(path, depth).then((record) => this.keep(path, record));
-    this.inspected.set(key, pending);
-    return pending;
-  }
-
-  /** One path may be wanted to several depths, which answer in any order. */
-  private keep(path: string, record: FileRecord): FileRecord {
-    const earlier = this.snapshot.files.get(path);
-    const bytes = record.bytes ? redactBytes(record.bytes) : earlier?.bytes;
-    if (earlier?.type !== 'unreadable')
-      this.snapshot.files.set(path, { ...record, bytes, entries: record.entries ?? earlier?.entries });
-    return record;
-  }
-
-  private async run(name: string, argv: string[]): Promise<void> {
-    const record = await this.host.run(argv);
-    this.snapshot.commands.set(name, { ...record, bytes: record.bytes && redactBytes(record.bytes) });
-  }
+  await readLog({ name: 'journal.txt', chunks: chunks(first.value) });
+  return true;
 }
 
-function unreadable({ files, commands }: Snapshot, host: Host): string[] {
-  const paths = [...files].filter(([, { type }]) => type === 'unreadable').sort(([a], [b]) => (a < b ? -1 : 1));
-  const denied = host.privileged ? [] : paths.filter(([, { reason }]) => reason === 'permission denied');
-  const sudoAdds = [...(host.live && !host.privileged ? ['the system journal'] : []), ...denied.map(([path]) => path)];
-  const failed = [...commands.values()].filter(({ reason, bytes }) => reason && !bytes?.length);
-  return [
-    ...(sudoAdds.length ? [`Run with sudo to add: ${sudoAdds.join(', ')}.`] : []),
-    ...paths.filter((entry) => !denied.includes(entry)).map(([path, { reason }]) => `${path}: ${reason}.`),
-    ...failed.map(({ argv = [], reason }) => `${argv.slice(0, 2).join(' ')}: ${reason}.`).sort(),
-  ];
+/** The current file and the one rotated before it, oldest first, with their sizes. */
+async function syslogFiles(collection: Collection): Promise<Map<string, number>> {
+  const { entries = [] } = await collection.look('/var/log', 'list');
+  for (const name of SYSLOG_NAMES) {
+    const dated = entries.findLast((entry) => new RegExp(String.raw`^${name}-\d{8}$`).test(entry));
+    const found = new Map<string, number>();
+    for (const path of [`/var/log/${dated ?? `${name}.1`}`, `/var/log/${name}`]) {
+      const { type, size } = await collection.look(path, 'stat');
+      if (type === 'file' && size) found.set(path, size);
+    }
+    if (found.size) return found;
+  }
+  return new Map();
+}
+
+function newestLogs({ logs, snapshot }: Collection): string[] {
+  const modified = (path: string): number => snapshot.files.get(path)?.modified ?? 0;
+  const newest = [...logs].sort().sort((a, b) => modified(b) - modified(a));
+  if (newest.length > MAX_LOG_FILES)
+    snapshot.gaps.push(`Of ${newest.length} log files, the newest ${MAX_LOG_FILES} were read.`);
+  return newest.slice(0, MAX_LOG_FILES).sort();
 }

@@ -115,7 +115,7 @@ function valueOf(text: string, start: number, end: number, meaning: SecretName):
 /** `name: word` in the middle of a line is a setting, or it is a sentence: `failed to fetch token: dial tcp`. */
 function proseValue(text: string, start: number, at: number, meaning: SecretName): Range[] {
   const lead = before(text, start, 20);
-  const sentence = /[a-z] $|\/$/i.test(lead) && !/\\n $/.test(lead);
+  const sentence = /[a-z] $|\/$/i.test(lead) && !lead.endsWith('\\n ');
   if (sentence && meaning.weak && !secretName(`${/(\w*) $/.exec(lead)?.[1]}_key`)?.kind.endsWith('key')) return [];
   if (sentence && meaning.weak && /(?:kernel|signing|public) $/.test(lead)) return [];
   const range = bareAt(text, at, /\\n *(?:- )?$/.test(lead) ? ESCAPED_LINE : ENDS.flow);
