@@ -4,6 +4,9 @@ import { hostProbes } from './probes/host.ts';
 import { identityProbes } from './probes/identity.ts';
 import { kubeletStartProbes } from './probes/kubelet-start.ts';
 import { kubeletProbes } from './probes/kubelet.ts';
+import { networkProbes } from './probes/network.ts';
+import { resourceProbes } from './probes/resources.ts';
+import { runtimeHealthProbes } from './probes/runtime-health.ts';
 import { runtimeProbes } from './probes/runtime.ts';
 import { staticPodProbes } from './probes/static-pods.ts';
 
@@ -13,6 +16,9 @@ export const PROBES: ((node: Node) => Wants)[] = [
   kubeletProbes,
   kubeletStartProbes,
   runtimeProbes,
+  runtimeHealthProbes,
   staticPodProbes,
   identityProbes,
+  resourceProbes,
+  networkProbes,
 ];

@@ -1,13 +1,13 @@
 import { serverAnswers } from '../fixes/api-connection.ts';
 import { byHand, run, type Fix, type Step } from '../fixes/fix.ts';
 import { blank, sh } from '../fixes/shell.ts';
-import type { Streak } from '../logs/history.ts';
-import { marks } from '../logs/marks.ts';
 import type { Signal } from '../logs/signal.ts';
+import { apiServer } from '../node/kubeconfig.ts';
 import type { Node } from '../node/node.ts';
 import { staticPods } from '../node/static-pods.ts';
+import { kubeletRun } from '../verdict/kubelet-run.ts';
 import { defineCause, type Case, type FaultSignal } from './diagnoser.ts';
-import { failedRequest } from './shared/api-request.ts';
+import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS } from './shared/api-request.ts';
 import { STAGE } from './stage.ts';
 
 const DIAL = String.raw`dial tcp[46]? \S{1,300}: (?:connect: |getsockopt: )?`;
@@ -16,14 +16,11 @@ const MEDIUM = { confidence: 'medium' } as const;
 const refused = failedRequest(new RegExp(`${DIAL}connection ref`), MEDIUM);
 const noRoute = failedRequest(
   new RegExp(`(?:${DIAL}|read tcp \\S{1,120}: read: )(?:no route to|network is (?:unreach|down)|host is down)`),
-  MEDIUM,
+  { ...MEDIUM, ...UNTIL_IT_WORKS },
 );
-const silent = failedRequest(
-  /dial tcp[46]? \S|read tcp \S{1,120}: (?:read: connection timed out|i\/o timeout)|net\/http: (?:request canceled|TLS handshake timeout|timeout awaiting)|context deadline exceeded|http2: client connection lost/,
-  MEDIUM,
-);
-const dropped = failedRequest(
-  /(?:unexpected )?EOF|(?:read|write) tcp \S{1,120}: \w+: (?:connection reset|broken pipe)/,
+/** Also a line that a pager cut after the address. */
+const dialFails = failedRequest(
+  /dial tcp[46]? [\d[](?!\S{1,60}: (?:connect: |getsockopt: )?(?:connection ref|no route to|network is|host is down)|\S{1,60}: socket: )/,
   MEDIUM,
 );
 
@@ -52,8 +49,8 @@ export const apiserverUnreachable = defineCause({
   signals: [
     refused,
     noRoute,
-    silent,
-    dropped,
+    dialFails,
+    noAnswer,
     other({
       anchors: ['The connection to the server ', 'Unable to connect to the server: '],
       pattern:
@@ -76,17 +73,16 @@ export const apiserverUnreachable = defineCause({
 
   assess(found) {
     const { node, streaks } = found;
-    if (isBlip(node, streaks)) return undefined;
+    if (isBlip(node, streaks) || awaitsOwnAddress(node)) return undefined;
     const server = serverOf(found);
     const local = staticPods(node).some(({ name }) => name === 'kube-apiserver');
-    const has = (signal: Signal): boolean => streaks.some(({ last }) => last.signal === signal);
     const newest = streaks.find(({ last }) => last.signal === refused || last.signal === noRoute)?.last.signal;
     const how =
       newest === noRoute
         ? 'there is no route to it, or a firewall rejects the port'
         : newest === refused
           ? 'the connection is refused, so nothing listens there'
-          : has(silent)
+          : /o timeout|[Tt]imeout exceeded|timed out|deadline/.test(streaks[0]?.last.message.slice(-200) ?? '')
             ? 'requests time out'
             : 'the connection fails';
     const fix = newest === refused || (local && newest !== noRoute) ? inspectServer(local) : inspectPath(server);
@@ -114,16 +110,17 @@ export const apiserverUnreachable = defineCause({
   },
 });
 
-/** A working kubelet loses a request now and then, such as when an API server behind the balancer restarts. */
-function isBlip({ history }: Node, streaks: Streak[]): boolean {
-  const worked = history.now ?? history.last(marks.registered, marks.podRunning);
-  return !!worked && streaks.every(({ count }) => count < 3);
+/** The balancer in front of the API server may itself be a static pod, which takes its address some time after a boot. */
+function awaitsOwnAddress(node: Node): boolean {
+  const { began, working } = kubeletRun(node);
+  const holdsAddress = staticPods(node).some(({ name = '' }) => /kube-vip|keepalived/.test(name));
+  return holdsAddress && !working && !!began && node.history.age(began) < 150;
 }
 
 function serverOf({ node, values }: Case<undefined>): URL | undefined {
   const behind = values.host === '127.0.0.1' ? node.history.last(balancer)?.values.address : undefined;
   const address = behind ?? (values.host === '127.0.0.1' || !values.server ? values.address : undefined);
-  const url = address ? `https://${address}` : values.server;
+  const url = address ? `https://${address}` : (values.server ?? apiServer(node)?.url);
   return url && URL.canParse(url) ? new URL(url) : undefined;
 }
 
@@ -146,7 +143,7 @@ function inspectPath(server: URL | undefined): Pick<Fix, 'title' | 'steps'> {
   const address = server && /^[\d.]+$|^\[/.test(server.hostname) ? server.hostname.replace(/[[\]]/g, '') : undefined;
   const steps: Step[] = [
     run(address ? sh`ip route get ${address}` : sh`ip route`),
-    run(sh`iptables -S | grep -E ${`${port}|DROP|REJECT`}`),
+    run(sh`iptables -S INPUT; iptables -S OUTPUT`),
     byHand(
       `Check that the server is up, and open TCP port ${port} here, there and in any security group or balancer between.`,
     ),

@@ -1,4 +1,7 @@
 /** A request of the kubelet, kubeadm or a k3s agent that got no answer from the API server. */
+import type { Streak } from '../../logs/history.ts';
+import type { Node } from '../../node/node.ts';
+import { WORKING } from '../../verdict/kubelet-run.ts';
 import type { FaultSignal } from '../diagnoser.ts';
 
 /** A healthy kubelet logs these paths only in errors, unlike `connection refused`, which every failing probe logs. */
@@ -38,3 +41,18 @@ export function failedRequest(reason: RegExp, rules: Partial<FaultSignal> = {}):
     ...rules,
   };
 }
+
+/** For a failure that no healthy start shows for long, and that should not wait out the start-up time. */
+export const UNTIL_IT_WORKS = { startupNoise: false, clearedBy: WORKING } as const;
+
+/** A working kubelet loses a request now and then, such as when an API server behind the balancer restarts. */
+export function isBlip({ history }: Node, streaks: Streak[]): boolean {
+  const worked = history.now ?? history.last(...WORKING);
+  return !!worked && streaks.length > 0 && streaks.every(({ count }) => count < 3);
+}
+
+/** The connection was made, or tried for too long, and nothing came back. */
+export const noAnswer = failedRequest(
+  /read tcp \S{1,120}: (?:read: connection timed out|i\/o timeout)|net\/http: (?:request canceled|TLS handshake timeout|timeout awaiting)|context deadline exceeded|http2: client connection lost|(?:unexpected )?EOF|(?:read|write) tcp \S{1,120}: \w+: (?:connection reset|broken pipe)/,
+  { confidence: 'medium' },
+);

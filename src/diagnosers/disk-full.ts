@@ -1,0 +1,112 @@
+import { note, run, type Fix } from '../fixes/fix.ts';
+import { kubeletIsUp } from '../fixes/kubelet.ts';
+import { restartVictims } from '../fixes/limits.ts';
+import { blank, sh } from '../fixes/shell.ts';
+import type { Streak } from '../logs/history.ts';
+import type { Node } from '../node/node.ts';
+import { freeShare, usage, type Usage } from '../node/storage.ts';
+import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
+import { lacksInodes } from './inodes-exhausted.ts';
+import { seemsWell } from './shared/host-fault.ts';
+import { condition, isPastEvent, reclaiming } from './shared/pressure.ts';
+import { POD_VOLUME, STORAGE_SYMPTOMS } from './shared/storage-errors.ts';
+import { STAGE } from './stage.ts';
+
+const FULL_KIB = 32 * 1024;
+/** Well above the kubelet's default thresholds, 10% and 15%. */
+const ROOMY = 0.25;
+
+/** The kernel also answers ENOSPC when it is out of watches, cgroups, keys, mounts, namespaces or BPF map entries. */
+const OTHER_ENOSPC = new RegExp(
+  String.raw`${POD_VOLUME.source}|notify|\b[Ww]atch(?:er|es|ing)?\b|/sys/fs/cgroup|cgroup\.procs|keyring|session key|unshare|netns|namespaces?: no sp|bpf|/dev/shm|mount\(2\)|error mounting|[Pp]robe (?:failed|errored)|fork/exec`,
+);
+
+const noSpace: FaultSignal = { anchors: ['o space left on device'], unless: OTHER_ENOSPC };
+const evicting = reclaiming(/ephemeral-storage|nodefs|imagefs/);
+const pressure = condition('DiskPressure', 'NoDiskPressure');
+const overThreshold: FaultSignal = { anchors: ['over the high threshold'], from: ['kubelet'], confidence: 'low' };
+const nothingToCollect: FaultSignal = {
+  anchors: ['to garbage collect required amount of images', "Insufficient free disk space on the node's image"],
+  from: ['kubelet'],
+  confidence: 'medium',
+};
+
+export const diskFull = defineCause<Usage>({
+  id: 'disk-full',
+  title: 'A file system of the kubelet or the runtime is full',
+  stage: STAGE.host,
+  signals: [
+    noSpace,
+    evicting,
+    ...pressure.signals,
+    {
+      anchors: ['The node had condition: [DiskPressure]', 'KubeletOutOfDisk', 'database or disk is full'],
+      confidence: 'medium',
+    },
+    overThreshold,
+    nothingToCollect,
+  ],
+  marks: [pressure.relieved],
+  explains: STORAGE_SYMPTOMS,
+
+  check(node) {
+    const [fullest] = usage(node, 'space');
+    if (!fullest) return undefined;
+    if (fullest.free < FULL_KIB && freeShare(fullest) < 0.02)
+      return { found: true, details: fullest, evidence: [fullest.citation] };
+    // The thresholds can be set higher, and the file may be on a file system that df was not asked about.
+    const last = node.history.last(noSpace, evicting);
+    return freeShare(fullest) > ROOMY && !(last && node.history.age(last) < 30) ? ACQUITTED : undefined;
+  },
+
+  assess({ node, details, streaks }) {
+    if (!details && (lacksInodes(node) || isPastEvent(node, pressure, streaks))) return undefined;
+    const fullest = details ?? usage(node, 'space').find((one) => freeShare(one) <= ROOMY);
+    const where = fullest
+      ? `${fullest.point} has ${Math.floor(fullest.free / 1024)} MiB free`
+      : "The node's disk is short of space";
+    const only = (...signals: FaultSignal[]): boolean =>
+      !details && streaks.every(({ last }) => signals.includes(last.signal));
+    const advisory = only(overThreshold) || (only(overThreshold, nothingToCollect) && seemsWell(node));
+    const effect = advisory
+      ? 'the kubelet is removing unused images, and will evict pods if it fills further'
+      : streaks.some(({ last }) => last.signal === evicting)
+        ? 'the kubelet evicts pods and admits no new ones'
+        : 'writes fail, and pods cannot start';
+    return {
+      summary: `${where}: ${effect}.`,
+      fixes: [freeSpace(node, fullest?.point, streaks)],
+      advisory,
+      settle: sh`df -h /var/lib /var/log /run; df -i /var/lib`,
+    };
+  },
+
+  manual: {
+    what: `A file system that holds the kubelet's folder, the images, etcd or the logs has no room. By default the kubelet sets
+      DiskPressure and evicts pods below 10% free, or 15% where the images are. At zero, the runtime and etcd fail to write and may
+      exit. Image garbage collection starts at 85% and is routine.
+
+      "No space left on device" also means that inodes, inotify watches or memory cgroups have run out. Those are causes of their own.`,
+    fix: `Find what grew, and empty it, move it to another disk, or grow the volume. A log that a process holds open frees nothing when
+      it is deleted: truncate it. "lsof +L1" lists files that were deleted that way. No backup is taken, since there is no room for one.
+      Restarting the kubelet lifts DiskPressure at once; otherwise it stays for five minutes.`,
+    avoid: `Do not delete files under /var/lib/containerd, /var/lib/etcd or /var/lib/kubelet/pods, where pods' volumes are mounted. Do not
+      prune images on a node that cannot pull them again: the pause and control-plane images go too.`,
+  },
+});
+
+function freeSpace(node: Node, point: string | undefined, streaks: Streak[]): Fix {
+  return {
+    title: 'Find what grew, and free the space',
+    risk: 'manual',
+    steps: [
+      run(sh`du -xah ${point ?? '/var'} | sort -h | tail -n20`),
+      note(
+        'Grow the volume, or empty a log that you can do without. This cannot be undone. Leave images, volumes and etcd alone.',
+      ),
+      run(sh`truncate -cs0 ${blank('LOG_FILE')}`),
+      ...restartVictims(node, streaks).steps,
+    ],
+    verify: kubeletIsUp(node),
+  };
+}

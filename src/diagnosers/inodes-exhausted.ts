@@ -1,0 +1,64 @@
+import { note, run } from '../fixes/fix.ts';
+import { kubeletIsUp } from '../fixes/kubelet.ts';
+import { restartVictims } from '../fixes/limits.ts';
+import { blank, sh } from '../fixes/shell.ts';
+import type { Node } from '../node/node.ts';
+import { freeShare, usage, type Usage } from '../node/storage.ts';
+import { ACQUITTED, defineCause } from './diagnoser.ts';
+import { reclaiming } from './shared/pressure.ts';
+import { STORAGE_SYMPTOMS } from './shared/storage-errors.ts';
+import { STAGE } from './stage.ts';
+
+const evicting = reclaiming(/inodes|nodefsInodes|imagefsInodes/);
+
+/** XFS makes inodes from free space, so it shows none left whenever it is full. */
+export function lacksInodes(node: Node): Usage | undefined {
+  const space = usage(node, 'space');
+  const isFull = ({ point }: Usage): boolean => space.some((one) => one.point === point && freeShare(one) < 0.01);
+  return usage(node, 'inodes').find((one) => freeShare(one) < 0.01 && one.free < 1000 && !isFull(one));
+}
+
+export const inodesExhausted = defineCause<Usage>({
+  id: 'inodes-exhausted',
+  title: 'A file system has space, but no inodes left',
+  stage: STAGE.host,
+  signals: [evicting],
+  explains: [...STORAGE_SYMPTOMS, 'disk-full'],
+
+  check(node) {
+    const lacking = lacksInodes(node);
+    if (lacking) return { found: true, details: lacking, evidence: [lacking.citation] };
+    const [fullest] = usage(node, 'inodes');
+    const last = node.history.last(evicting);
+    return fullest && freeShare(fullest) > 0.25 && !(last && node.history.age(last) < 30) ? ACQUITTED : undefined;
+  },
+
+  assess({ node, details, streaks }) {
+    const point = (details ?? usage(node, 'inodes')[0])?.point;
+    return {
+      summary: `${point ?? "The node's disk"} has run out of inodes: no file can be created, whatever space is free, and the kubelet evicts pods.`,
+      fixes: [
+        {
+          title: 'Find the folder with the many small files, and clear it',
+          risk: 'manual',
+          steps: [
+            run(sh`du -xS --inodes ${point ?? '/var'} | sort -n | tail`),
+            note('Only files that you can do without: this cannot be undone. Leave images, volumes and etcd alone.'),
+            run(sh`find ${blank('FOLDER')} -xdev -type f -delete`),
+            ...restartVictims(node, streaks).steps,
+          ],
+          verify: kubeletIsUp(node),
+        },
+      ],
+      settle: sh`df -i /var/lib /var/log`,
+    };
+  },
+
+  manual: {
+    what: `Every file takes an inode, and ext4 has a fixed number of them. When they run out, writes fail with "no space left on device"
+      although "df -h" shows room. By default the kubelet sets DiskPressure and evicts pods below 5% free inodes.`,
+    fix: `Find the folder with the most files: sessions, caches, mail queues and images with huge dependency trees are the usual ones.
+      Remove what can go, or grow the file system, which adds inodes in proportion.`,
+    avoid: `Do not delete the runtime's snapshots by hand: its database still lists them, and containers then fail to start.`,
+  },
+});

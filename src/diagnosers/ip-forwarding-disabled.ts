@@ -1,0 +1,36 @@
+import { run, write } from '../fixes/fix.ts';
+import { sh } from '../fixes/shell.ts';
+import { sysctlNumber } from '../node/kernel-limits.ts';
+import { ACQUITTED, defineCause } from './diagnoser.ts';
+import { STAGE } from './stage.ts';
+
+const NAME = 'net.ipv4.ip_forward';
+const FILE = '/etc/sysctl.d/zz-notready-forward.conf';
+
+export const ipForwardingDisabled = defineCause({
+  id: 'ip-forwarding-disabled',
+  title: 'The kernel does not forward packets',
+  stage: STAGE.podNetwork + 1,
+  signals: [{ anchors: ['ip_forward contents are not set to 1'], pattern: /\[ERROR / }],
+  explains: [],
+
+  check: (node) => (sysctlNumber(node, NAME)?.value === 1 ? ACQUITTED : undefined),
+
+  assess: () => ({
+    summary: `kubeadm refuses this host because ${NAME} is off, so pods could not reach other nodes.`,
+    fixes: [
+      {
+        title: 'Turn on forwarding, then run kubeadm again',
+        risk: 'safe',
+        steps: [write(FILE, [`${NAME}=1`]), run(sh`sysctl -p ${FILE}`, sh`sysctl -w ${NAME}=0`)],
+        verify: [sh`[ "$(sysctl -n ${NAME})" = 1 ]`],
+      },
+    ],
+  }),
+
+  manual: {
+    what: `A node routes between its pods and the network, so kubeadm checks that forwarding is on. Most systems start with it off, and hardening
+      guides turn it off again.`,
+    fix: `Set it in /etc/sysctl.d, in a file that sorts after any that turns it off.`,
+  },
+});

@@ -1,0 +1,41 @@
+/** Errors of a file system or a disk, and whether it is one that the node depends on. */
+import type { Streak } from '../../logs/history.ts';
+import type { Node } from '../../node/node.ts';
+import { holdsNodeData } from '../../node/storage.ts';
+import type { Assessment, FaultSignal } from '../diagnoser.ts';
+import { CANNOT_WORK, seemsWell } from './host-fault.ts';
+
+export const STORAGE_SYMPTOMS = [...CANNOT_WORK, 'runtime-snapshotter-unsupported', 'etcd-quorum-lost'];
+
+/** Below the kubelet's folder, but on a disk or a server of the pod's own. */
+export const POD_VOLUME =
+  /kubernetes\.io~(?!projected|secret|configmap|downward|empty-dir)|volume-subpaths|globalmount|\/plugins\/kubernetes\.io\//;
+
+const NODE_PATH = String.raw`/(?:kubelet|containerd|docker|containers|etcd|rancher|k0s|log/pods|lib/cni)(?![\w-])[^\s:"]{0,400}"?`;
+const NOT_NODE_DATA = new RegExp(
+  String.raw`${POD_VOLUME.source}|/rootfs|/merged|mountpoint|error mounting|/sys/fs/|/proc/|[ "]/(?:etc|usr|opt)/\S{1,200}: [Rr]ead-only|[Pp]robe (?:failed|errored)`,
+);
+
+/** A daemon's error on one of its own files. `error` is the text of the errno as Go prints it. */
+export function failsOnNodeData(error: string): FaultSignal {
+  const tail = error.slice(1);
+  return { anchors: [tail], pattern: new RegExp(`${NODE_PATH}: .${tail}`), unless: NOT_NODE_DATA };
+}
+
+/** A line of the kernel, with the device as its `subject`. */
+export function aboutDevice(anchors: string[], pattern: RegExp, rules: Partial<FaultSignal> = {}): FaultSignal {
+  return { anchors, pattern, from: ['kernel'], confidence: 'medium', ...rules };
+}
+
+/** Undefined where every line is about a device that holds none of the node's data. */
+export function weighDevices(
+  node: Node,
+  streaks: Streak[],
+): (Pick<Assessment, 'confidence' | 'advisory'> & { device?: string }) | undefined {
+  const devices = streaks.flatMap(({ last }) => last.values.subject ?? []);
+  const own = devices.find((name) => holdsNodeData(node, name));
+  if (own) return { device: own, confidence: 'high' };
+  const device = devices.find((name) => holdsNodeData(node, name) === undefined);
+  if (devices.length < streaks.length) return { device };
+  return device ? { device, advisory: seemsWell(node) } : undefined;
+}
