@@ -1,4 +1,19 @@
 import type { Diagnoser } from '../diagnoser.ts';
+import { cniAgentDown } from '../cni-agent-down.ts';
+import { cniBinaryMissing } from '../cni-binary-missing.ts';
+import { cniBridgeConflict } from '../cni-bridge-conflict.ts';
+import { cniConfigInvalid } from '../cni-config-invalid.ts';
+import { cniConfigMissing } from '../cni-config-missing.ts';
+import { podIpsExhausted } from '../pod-ips-exhausted.ts';
+import { resolvConfMissing } from '../resolv-conf-missing.ts';
 
 /** The part of the Network area that concerns pods' own network. */
-export const podNetwork: Diagnoser[] = [];
+export const podNetwork: Diagnoser[] = [
+  cniConfigMissing,
+  cniConfigInvalid,
+  cniBinaryMissing,
+  cniAgentDown,
+  cniBridgeConflict,
+  podIpsExhausted,
+  resolvConfMissing,
+];

@@ -1,0 +1,69 @@
+import { byHand, note, run, type Step } from '../fixes/fix.ts';
+import { listPodsHere } from '../fixes/pod-network.ts';
+import { podsStart } from '../fixes/runtime-repair.ts';
+import { sh } from '../fixes/shell.ts';
+import { defineCause } from './diagnoser.ts';
+import { podGetsNoNetwork } from './shared/pod-network.ts';
+import { inSandbox } from './shared/runtime.ts';
+import { STAGE } from './stage.ts';
+
+const hostLocal = podGetsNoNetwork({
+  anchors: ['no IP addresses available in'],
+  pattern: /available in (?:range set: (?<range>[\da-f.:-]{1,90})|network)?/,
+});
+
+const LEAKED: Step[] = [
+  note('List the reservations whose sandbox is gone, and move those files away:'),
+  run(sh`crictl pods -q >/run/sandboxes &&
+grep -rLFf /run/sandboxes /var/lib/cni/networks --include='[0-9]*'`),
+];
+
+export const podIpsExhausted = defineCause({
+  id: 'pod-ips-exhausted',
+  title: 'No address is left for new pods',
+  stage: STAGE.podNetwork,
+  signals: [
+    hostLocal,
+    podGetsNoNetwork({
+      anchors: [
+        'failed to assign an IP address to container',
+        'range is full',
+        'No more IPs available',
+        'no IPs currently available',
+        'No available addresses',
+        'not enough IPs available',
+        'Assigned 0 out of',
+      ],
+      pattern: inSandbox(
+        /assign an IP|range is full|IPs (?:currently )?available|No available addresses|Assigned 0 out of/,
+      ),
+      confidence: 'medium',
+      // An agent that has just started is still filling its pool.
+      startupNoise: true,
+    }),
+  ],
+  explains: [],
+
+  assess({ node, streaks, values }) {
+    const local = streaks.some(({ last }) => last.signal === hostLocal);
+    const elsewhere = [
+      listPodsHere(node),
+      byHand("Free or add addresses in the network's pool or subnet, or lower maxPods to what the node can hold."),
+    ];
+    return {
+      summary: `The pod network has no free address on this node${values.range ? ` in ${values.range}` : ''}, so new pods cannot start.`,
+      fixes: [
+        { title: 'Free some addresses', risk: 'manual', steps: local ? LEAKED : elsewhere, verify: podsStart(node) },
+      ],
+    };
+  },
+
+  manual: {
+    what: `The host-local allocator keeps one file for each address under /var/lib/cni/networks. Sandboxes that vanish without a
+      teardown, as in a crash, leave theirs behind until the range is full. Cloud and overlay networks run out when the subnet, the
+      pool or the machine's interfaces do. Running pods are not affected.`,
+    fix: `For host-local, move away the files whose sandbox no longer exists. If there are none, the node's range is too small for
+      maxPods. For other networks, grow the pool or subnet.`,
+    avoid: `Do not empty /var/lib/cni/networks while pods run: their addresses would be given out a second time.`,
+  },
+});

@@ -1,0 +1,195 @@
+import { REDACTED } from '../bundle/redact.ts';
+import { enableCri } from '../fixes/enable-cri.ts';
+import { byHand, edit, run, type Fix, type Step } from '../fixes/fix.ts';
+import { kubeletIsUp } from '../fixes/kubelet.ts';
+import { restartBoth } from '../fixes/runtime-repair.ts';
+import { changeContainerdConfig } from '../fixes/runtime.ts';
+import { sh } from '../fixes/shell.ts';
+import { mergeDuplicateTable } from '../fixes/toml-duplicate.ts';
+import { DOCKER_CONFIG } from '../node/cgroup-driver.ts';
+import { configVersion, containerdConfig, criSetting, isContainerd2 } from '../node/containerd-config.ts';
+import { defaultHandler, DISABLED_PLUGINS, filesDisablingCri, imageSetting } from '../node/containerd-cri.ts';
+import { crioConfig } from '../node/crio-config.ts';
+import type { Node } from '../node/node.ts';
+import { runtime, type RuntimeKind } from '../node/runtime.ts';
+import type { Citation } from '../syntax/text-file.ts';
+import type { TomlFile } from '../syntax/toml-file.ts';
+import { asRecord, asStrings } from '../syntax/values.ts';
+import { defineCause, type Case } from './diagnoser.ts';
+import { criFailsToLoad, hostErrorOr, kindOf, runtimeDies, usesOtherThan } from './shared/runtime.ts';
+import { STAGE } from './stage.ts';
+
+interface Flaw {
+  citation: Citation;
+  reason: string;
+  /** Where the file determines it. */
+  repair?: Step[];
+}
+
+const FILE = String.raw`(?:.{0,40}?(?<path>/[\w./-]{1,200}))?`;
+
+export const runtimeConfigInvalid = defineCause<Flaw>({
+  id: 'runtime-config-invalid',
+  title: "The runtime's settings do not parse or validate",
+  stage: STAGE.runtimeSocket,
+  signals: [
+    runtimeDies({
+      anchors: ['failed to load TOML', 'unable to decode configuration', 'unable to configure the Docker daemon'],
+      pattern: new RegExp(`(?:load TOML|decode configuration|Docker daemon with file)${FILE}`),
+    }),
+    runtimeDies({
+      anchors: [
+        'failed to unmarshal TOML',
+        'Failure unmarshaling TOML',
+        'containerd: toml: ',
+        'containerd: Near line',
+        'invalid disabled plugin URI',
+        'invalid required plugin URI',
+        'invalid plugin key URI',
+        'expected containerd config version',
+        'unsupported config version',
+        'root and state must be different',
+        'specified both as a flag and in the configuration file',
+      ],
+      unless: hostErrorOr(/plugin \S+ does not support/),
+    }),
+    runtimeDies({
+      anchors: [
+        'alidating runtime config: ',
+        'alidating root config: ',
+        'alidating network config: ',
+        'alidating image config: ',
+        'alidating api config: ',
+        'config validation: ',
+      ],
+      // A missing runc or conmon, and the storage, have causes of their own.
+      unless: hostErrorOr(
+        /executable file not found|not found in \$PATH|(?:conmon path|runtime_path).{0,200}no such file|get store/,
+      ),
+    }),
+    criFailsToLoad({
+      anchors: ['invalid plugin config: ', 'invalid cri image config: '],
+      pattern: /invalid (?:plugin|cri image) config: (?<reason>[^"]{0,160})/,
+    }),
+  ],
+  explains: ['runtime-down'],
+
+  check(node) {
+    const { kind } = runtime(node);
+    const flaw =
+      kind === 'containerd'
+        ? containerdFlaw(node)
+        : kind === 'cri-o'
+          ? syntaxFlaw(node, crioConfig(node))
+          : dockerFlaw(node);
+    return flaw && { found: true, details: flaw, evidence: [flaw.citation] };
+  },
+
+  assess(found) {
+    const { node, details, values } = found;
+    const kind = details ? runtime(node).kind : kindOf(found);
+    if (usesOtherThan(node, kind) && !(kind === 'containerd' && runtime(node).kind === 'docker' && !values.reason))
+      return undefined;
+    const path = details?.citation.source ?? values.path ?? defaultPath(node, kind);
+    const place = details?.citation.line ? `${path}, line ${details.citation.line}` : path;
+    const reason = details?.reason ?? values.reason;
+    return {
+      summary: `${kind} refuses its settings in ${place}${reason ? ` (${reason})` : ''}, so the kubelet has no runtime.`,
+      fixes: [correct(found, kind, place)],
+      explains: disablesValidly(node) ? [] : ['runtime-cri-disabled'],
+    };
+  },
+
+  manual: {
+    what: `The runtime exits on a config file that does not parse: most often a TOML table that was appended a second time, or a
+      stray comma in Docker's daemon.json. Settings that parse but conflict, such as registry mirrors beside config_path, only stop
+      containerd's CRI plugin, with one warning, and the unit stays active. A running runtime meets the fault at its next restart.`,
+    fix: `Correct the line that is named and nothing else, let the runtime check the file, and restart it. A table that stands twice
+      is merged into the first.`,
+    avoid: `Do not replace the file with the defaults. That drops mirrors, credentials, the sandbox image and extra runtimes, and
+      turns SystemdCgroup off.`,
+  },
+});
+
+function defaultPath(node: Node, kind: RuntimeKind): string {
+  return { containerd: containerdConfig(node).path, 'cri-o': '/etc/crio', docker: DOCKER_CONFIG }[kind];
+}
+
+function syntaxFlaw(node: Node, layers: TomlFile[]): Flaw | undefined {
+  const toml = layers.find(({ problem }) => problem && !problem.text.includes(REDACTED));
+  if (!toml?.problem) return undefined;
+  const { message, ...citation } = toml.problem;
+  const splices = mergeDuplicateTable(toml);
+  if (!splices) return { citation, reason: message };
+  const steps = [edit(toml.file, splices)];
+  const repair = runtime(node).kind === 'containerd' ? changeContainerdConfig(node, steps) : steps;
+  return { citation, reason: 'a table stands twice', repair };
+}
+
+function containerdFlaw(node: Node): Flaw | undefined {
+  return (
+    syntaxFlaw(node, containerdConfig(node).layers) ?? shortPluginName(node) ?? oldCgroupKey(node) ?? mirrorsTwice(node)
+  );
+}
+
+function hasShortName(toml: TomlFile): boolean {
+  return configVersion(toml) >= 2 && asStrings(toml.get(DISABLED_PLUGINS)).includes('cri');
+}
+
+/** The plugin is off by a name that containerd accepts, which needs a fix of its own. */
+function disablesValidly(node: Node): boolean {
+  return filesDisablingCri(node).some((toml) => !hasShortName(toml));
+}
+
+function shortPluginName(node: Node): Flaw | undefined {
+  const citation = containerdConfig(node).layers.find(hasShortName)?.cite(DISABLED_PLUGINS);
+  return citation && { citation, reason: '"cri" is a name of config version 1', repair: enableCri(node).steps };
+}
+
+function oldCgroupKey(node: Node): Flaw | undefined {
+  const setting = criSetting(node, ['systemd_cgroup']);
+  const type = criSetting(node, [...defaultHandler(node), 'runtime_type'])?.value;
+  const citation = setting?.toml.cite(setting.path);
+  if (setting?.value !== true || !citation || type !== 'io.containerd.runc.v2' || isContainerd2(node) !== false)
+    return undefined;
+  const repair = changeContainerdConfig(node, [edit(setting.toml.file, setting.toml.remove(setting.path))]);
+  return { citation, reason: 'systemd_cgroup is for the old shim; runc takes SystemdCgroup', repair };
+}
+
+function mirrorsTwice(node: Node): Flaw | undefined {
+  const setting = imageSetting(node, 'registry');
+  const { config_path: folder, mirrors } = asRecord(setting?.value);
+  const citation = setting?.toml.cite([...setting.path, 'config_path']);
+  const both = folder && Object.keys(asRecord(mirrors)).length;
+  return both && citation ? { citation, reason: 'mirrors cannot be set beside config_path' } : undefined;
+}
+
+function dockerFlaw(node: Node): Flaw | undefined {
+  const file = node.files.read(DOCKER_CONFIG);
+  if (!file?.text.trim() || file.text.includes(REDACTED)) return undefined;
+  try {
+    JSON.parse(file.text);
+    return undefined;
+  } catch (error) {
+    const offset = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
+    return { citation: file.citeAt(offset), reason: 'not valid JSON' };
+  }
+}
+
+function correct({ node, details }: Case<Flaw>, kind: RuntimeKind, place: string): Fix {
+  const validate = {
+    containerd: sh`containerd -c ${containerdConfig(node).path} config dump >/dev/null`,
+    'cri-o': sh`crio config >/dev/null`,
+    docker: sh`dockerd --validate`,
+  }[kind];
+  const byOperator = [
+    byHand(`Copy the file elsewhere, then correct ${place}.`),
+    ...(runtime(node).embedded ? [] : [run(validate)]),
+  ];
+  return {
+    title: `Correct the settings of ${kind}`,
+    risk: filesDisablingCri(node).length ? enableCri(node).risk : 'safe',
+    steps: [...(details?.repair ?? byOperator), ...restartBoth(node, kind)],
+    verify: kubeletIsUp(node),
+  };
+}

@@ -1,0 +1,110 @@
+import { byHand } from '../fixes/fix.ts';
+import { kubeletIsUp } from '../fixes/kubelet.ts';
+import { restartBoth } from '../fixes/runtime-repair.ts';
+import { sh } from '../fixes/shell.ts';
+import { citeHit } from '../logs/cite.ts';
+import { marks } from '../logs/marks.ts';
+import { filesDisablingCri } from '../node/containerd-cri.ts';
+import { kubeletMinor } from '../node/kubelet-version.ts';
+import { runtime, RUNTIMES, type RuntimeKind } from '../node/runtime.ts';
+import { isAtLeast } from '../node/version.ts';
+import { runtimeProblem } from '../releases/runtimes.ts';
+import { defineCause, type FaultSignal } from './diagnoser.ts';
+import { kindOf, PROBING, unknownService } from './shared/runtime.ts';
+import { STAGE } from './stage.ts';
+
+const NEEDS_CRI_V1_FROM = 26;
+
+const dockerApi: FaultSignal = {
+  anchors: ['Minimum supported API version is', 'Maximum supported API version is', 'docker API version is older than'],
+  unless: PROBING,
+  from: ['kubelet', 'runtime'],
+  clearedBy: [marks.runtimeConnected],
+};
+
+export const runtimeTooOld = defineCause<string>({
+  id: 'runtime-too-old',
+  title: 'The runtime lacks the CRI version that this kubelet needs',
+  stage: STAGE.runtimeSocket,
+  signals: [
+    {
+      ...unknownService,
+      // These have no plugin that could be off.
+      pattern: /(?<socket>cri-?dockerd(?:\.sock)?|crio\.sock)/,
+      unless: undefined,
+      confidence: 'high',
+    },
+    dockerApi,
+    { anchors: ['runtime api version is not supported', 'Runtime api version is not supported'], from: ['kubelet'] },
+  ],
+  explains: ['runtime-down'],
+
+  check(node) {
+    const { kind, version } = runtime(node);
+    const asked = node.history.last(unknownService);
+    const refused = asked && !node.history.after(asked, marks.runtimeConnected) ? asked : undefined;
+    const minor = Math.max(kubeletMinor(node) ?? 0, refused?.message.includes('CRI v1 ') ? NEEDS_CRI_V1_FROM : 0);
+    const reason = version && minor ? refusal(kind, version, minor) : undefined;
+    const installed = node.files.output(`${RUNTIMES[kind].program}-version`)?.cite(1);
+    const logged = node.history.last(marks.containerdVersion, marks.runtimeConnected);
+    // A logged version may be that of an earlier install.
+    const cited = installed ?? (logged && (refused || node.target) ? citeHit(logged, /version/) : undefined);
+    if (!reason || !cited) return undefined;
+    return { found: true, details: reason, evidence: [cited, ...(refused ? [citeHit(refused)] : [])] };
+  },
+
+  assess(found) {
+    const { node, details, streaks } = found;
+    const kind = kindOf(found);
+    const { program } = RUNTIMES[kind];
+    const { version } = runtime(node);
+    const api = streaks.some(({ last }) => last.signal === dockerApi);
+    const kubeletIsOld = !!details?.includes('v1alpha2');
+    const remedy = api
+      ? 'Upgrade the older of cri-dockerd and Docker Engine, or go back to the previous Docker package.'
+      : kubeletIsOld
+        ? 'Go back to containerd 1.7, and keep its config.'
+        : `Install ${WANTED[kind]}, and keep its config. Or go back to the previous kubelet package.`;
+    return {
+      summary: api
+        ? "Docker Engine and the kubelet's Docker client share no API version, so the kubelet has no runtime."
+        : details
+          ? `${details} This node has ${program} ${version}.`
+          : `${program} does not serve the CRI version that this kubelet asks for; from 1.26 that is v1.`,
+      fixes: [
+        {
+          title: `Install a ${program} that matches the kubelet`,
+          risk: 'manual',
+          steps: [byHand(remedy), ...restartBoth(node, kind)],
+          verify: kubeletIsUp(node),
+        },
+      ],
+      explains: filesDisablingCri(node).length ? [] : ['runtime-cri-disabled'],
+      settle: sh`kubelet --version; ${program} --version`,
+    };
+  },
+
+  manual: {
+    what: `From 1.26 the kubelet speaks only CRI v1, which containerd serves from 1.6, CRI-O from 1.20 and cri-dockerd from 0.3.
+      An older runtime answers "unknown service runtime.v1.RuntimeService", just as containerd does with its CRI plugin off.
+      The other way round, containerd 2 has dropped v1alpha2, and newer Docker Engines refuse the API of an older cri-dockerd.`,
+    fix: `Upgrade the runtime from the source that it came from, and keep the existing config when the package asks. Containers
+      outlive a restart of containerd or CRI-O. Going back to the previous kubelet also brings the node back.`,
+    avoid: `Do not accept the config of Docker's containerd.io package in place of yours: it turns the CRI plugin off.`,
+  },
+});
+
+const WANTED: Record<RuntimeKind, string> = {
+  containerd: 'containerd 1.6 or later',
+  'cri-o': "the CRI-O with the kubelet's minor version",
+  docker: 'cri-dockerd 0.3 or later',
+};
+
+function refusal(kind: RuntimeKind, version: string, minor: number): string | undefined {
+  if (kind === 'docker') {
+    const old = minor >= NEEDS_CRI_V1_FROM && !isAtLeast(version, '0.3');
+    return old ? `Kubelet 1.${minor} needs CRI v1, which cri-dockerd serves from 0.3.0.` : undefined;
+  }
+  const problem = runtimeProblem(kind, version, minor);
+  return problem?.kind === 'refused' ? problem.reason : undefined;
+}

@@ -1,0 +1,46 @@
+/** Lines about the pod network that several causes read. */
+import { marks } from '../../logs/marks.ts';
+import type { Node } from '../../node/node.ts';
+import type { FaultSignal } from '../diagnoser.ts';
+import { SANDBOX_RUNS } from './runtime.ts';
+
+const CONDITION = /^Ready\s+False\s/;
+
+/** The kubelet logs it every five seconds, whatever is wrong with the network's configuration. */
+export const networkNotReady: FaultSignal = {
+  anchors: ['NetworkPluginNotReady', 'runtime network not ready', 'Unable to update cni config'],
+  unless: CONDITION,
+  from: ['kubelet'],
+  confidence: 'medium',
+  startupNoise: true,
+  clearedBy: [marks.becameReady],
+  quietSeconds: 45,
+};
+
+/** In `kubectl describe node` the condition tells the present, though older events stand below it. */
+export const networkCondition: FaultSignal = {
+  anchors: ['NetworkPluginNotReady', 'runtime network not ready'],
+  pattern: CONDITION,
+  confidence: 'medium',
+};
+
+export const noNetworkConfig: FaultSignal = {
+  anchors: ['no network config found in'],
+  pattern: /no network config found in (?<folder>\/[^\s:]{1,200})/,
+  from: ['runtime'],
+  confidence: 'medium',
+  startupNoise: true,
+  clearedBy: [marks.becameReady, marks.podRunning],
+  quietSeconds: 45,
+};
+
+/** Whether the kubelet has said so within the last seconds. */
+export function networkIsNotReady({ history }: Node, seconds: number = 45): boolean {
+  const hit = history.last(networkNotReady, networkCondition);
+  return !!hit && history.age(hit) <= seconds;
+}
+
+/** A pod's network could not be set up. The kubelet tries again within seconds, so a short silence ends it. */
+export function podGetsNoNetwork(signal: FaultSignal): FaultSignal {
+  return { from: ['kubelet', 'runtime'], clearedBy: SANDBOX_RUNS, quietSeconds: 90, ...signal };
+}

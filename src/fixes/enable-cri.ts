@@ -1,0 +1,36 @@
+import { kubeletDriver, runtimeDriver } from '../node/cgroup-driver.ts';
+import {
+  DISABLED_PLUGINS,
+  filesDisablingCri,
+  imageSetting,
+  isCriPlugin,
+  localPauseImage,
+} from '../node/containerd-cri.ts';
+import type { Node } from '../node/node.ts';
+import { asStrings } from '../syntax/values.ts';
+import { edit, type Fix } from './fix.ts';
+import { kubeletIsUp } from './kubelet.ts';
+import { restartBoth, setInContainerd } from './runtime-repair.ts';
+import { changeContainerdConfig } from './runtime.ts';
+
+/** A file that disables the CRI rarely configures it, so the pause image and the cgroup driver are settled too. */
+export function enableCri(node: Node): Fix {
+  const enable = filesDisablingCri(node).map((toml) => {
+    const others = asStrings(toml.get(DISABLED_PLUGINS)).filter((name) => !isCriPlugin(name));
+    return edit(toml.file, toml.set([], { disabled_plugins: others }));
+  });
+  const [image, pause] = [imageSetting(node, 'sandboxImage'), localPauseImage(node)];
+  const driver = runtimeDriver(node, 'containerd');
+  const toSystemd = kubeletDriver(node)?.name === 'systemd' && driver?.name !== 'systemd' && driver?.toSystemd;
+  return {
+    title: "Turn containerd's CRI plugin on",
+    risk: toSystemd ? 'disruptive' : 'safe',
+    steps: [
+      ...changeContainerdConfig(node, enable),
+      ...(image && !image.value && pause ? setInContainerd(node, image, pause) : []),
+      ...(toSystemd ? changeContainerdConfig(node, [edit(toSystemd.file, toSystemd.splices)]) : []),
+      ...restartBoth(node, 'containerd'),
+    ],
+    verify: kubeletIsUp(node),
+  };
+}
