@@ -55,7 +55,7 @@ export const cgroupControllerMissing = defineCause<string[]>({
     ),
     lacks(
       ['.max: no such file', '.weight: no such file', '.min: no such file', '.cpus: no such file'],
-      String.raw`(?:ContainerManager|QOS|Node Allocatable).{0,600}?/sys/fs/cgroup/\S{0,300}/(?<names>memory|cpu|pids|cpuset)\.(?:max|min|weight|cpus): no such`,
+      String.raw`(?:ContainerManager|QOS|manager\.Set failed: openat2(?= /sys/fs/cgroup/kubepods(?:\.slice)?/\w+\.\w+:)|Node Allocatable).{0,600}?/sys/fs/cgroup/\S{0,300}/(?<names>memory|cpu|pids|cpuset)\.(?:max|min|weight|cpus): no such`,
       { fatal: false, unless: /Reserved Cgroup Limits/ },
     ),
     // One container's cgroup can also vanish under it.

@@ -25,6 +25,13 @@ const oldRuntime: FaultSignal = {
   confidence: 'medium',
 };
 
+/** On v2 a cgroup holds either processes or children with controllers. Node images from before v2 do not move theirs out. */
+const nestedNode: FaultSignal = {
+  anchors: ['cannot enter cgroupv2'],
+  pattern: /with domain controllers/,
+  confidence: 'medium',
+};
+
 export const cgroupV2Unsupported = defineCause({
   id: 'cgroup-v2-unsupported',
   title: 'The kubelet or runtime is too old for this cgroup v2 host',
@@ -38,6 +45,7 @@ export const cgroupV2Unsupported = defineCause({
     },
     { anchors: ['Cgroup subsystem not mounted'], pattern: ALL_V1_CONTROLLERS, fatal: true },
     oldRuntime,
+    nestedNode,
   ],
   explains: ['oci-runtime-broken', 'runtime-down'],
 
@@ -48,6 +56,15 @@ export const cgroupV2Unsupported = defineCause({
   },
 
   assess({ node, streaks }) {
+    if (streaks.length && streaks.every(({ last }) => last.signal === nestedNode)) {
+      const steps = [
+        byHand('Recreate the node with a current k3d, kind or minikube, which prepare its cgroups for v2.'),
+      ];
+      return {
+        summary: 'This node is a container that is not prepared for cgroup v2: its root cgroup still holds processes.',
+        fixes: [{ title: 'Use a node image that knows cgroup v2', risk: 'manual', steps, verify: kubeletIsUp(node) }],
+      };
+    }
     const isRuntime = !!streaks.length && streaks.every(({ last }) => last.signal === oldRuntime);
     const who = isRuntime ? 'The container runtime' : `Kubelet ${kubeletVersion(node).version ?? 'of this release'}`;
     const upgrade = isRuntime

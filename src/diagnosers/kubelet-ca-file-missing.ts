@@ -28,6 +28,7 @@ export const kubeletCaFileMissing = defineCause({
       anchors: ['ailed to run Kubelet', 'ailed to construct kubelet dep'],
       pattern:
         /(?:Kubelet|dependencies): (?:open (?<path>\/\S{1,300}ca\.(?:crt|pem)): no such file|missing content for CA bundle|unable to load cl)/,
+      unless: /client CA file/,
       fatal: true,
     },
   ],

@@ -41,7 +41,8 @@ export const kubeletCheckpointInvalid = defineCause<Checkpoint[]>({
     fatal(
       [
         'could not restore state from',
-        'please drain this node and delete',
+        'lease drain this node and delete',
+        'ould not initialize checkpoint manager',
         'please drain node and remove',
         'differs from state checkpoint policy',
       ],

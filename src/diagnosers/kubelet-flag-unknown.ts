@@ -21,7 +21,8 @@ const LOGGING_REMOVED_IN = 26;
 const refused = (anchors: string[], pattern?: RegExp): FaultSignal => ({
   anchors,
   pattern,
-  unless: /unknown flag: |feature.gate|cloud.provider/i,
+  unless:
+    /unknown flag: |feature-gates|unrecognized feature|cannot set feature|cloud providers are disabled|runtime endpoint address/i,
   from: ['kubelet'],
   fatal: true,
 });

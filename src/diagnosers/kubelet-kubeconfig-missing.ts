@@ -32,9 +32,8 @@ const unusableCertificate: FaultSignal = {
     'nable to read existing bootstrap client config',
     'nable to load TLS configuration from existing bootstrap',
   ],
-  pattern: /unable to read client-(?:cert|key) (?<lost>\/\S{1,300}) for|bootstrap client config/,
+  pattern: /unable to read client-(?:cert|key) (?<lost>\/\S{1,300})  for/,
   from: ['kubelet'],
-  confidence: 'low',
 };
 
 export const kubeletKubeconfigMissing = defineCause({
@@ -42,7 +41,7 @@ export const kubeletKubeconfigMissing = defineCause({
   title: 'The kubelet has no usable kubeconfig',
   stage: STAGE.kubeconfig,
   signals: [
-    fatal(['unable to load bootstrap kube', 'unable to load kubeconfig']),
+    fatal(['unable to load bootstrap kube', 'unable to load kubeconfig'], /load (?:(?<bootstrap>bootstrap) )?kube/),
     fatal(['invalid kubeconfig'], /[Kk]ubelet.{0,40}invalid kubeconfig/),
     fatal(['no client provided, cannot use webhook'], /(?<standalone>no client provided)/),
     fatal(
@@ -99,6 +98,8 @@ export const kubeletKubeconfigMissing = defineCause({
     return {
       summary: `The kubelet exits because ${path} is absent or unusable, and it has no bootstrap kubeconfig.`,
       fixes: [...rebuild(node, path), reissue(node, path)],
+      // An expired certificate ends in the same line, and an excerpt may lack the one before it.
+      confidence: node.snapshot.files.size || !values.bootstrap ? undefined : 'medium',
       settle,
     };
   },

@@ -23,6 +23,10 @@ const untilStarted = (signal: FaultSignal): FaultSignal => ({
   ...signal,
 });
 
+export const kubeadmWaitsForKubelet: Signal = {
+  anchors: ["kubelet isn't running or healthy", 'The kubelet is not healthy after'],
+};
+
 const stopped = untilStarted({ ...marks.kubeletStopped, confidence: 'medium' });
 const masked = untilStarted({
   anchors: ['.service is masked'],
@@ -46,11 +50,7 @@ export const kubeletNotRunning = defineCause({
     inactive,
     // Said about the kubelet by others, who cannot tell a stopped one from one that fails or is cut off.
     untilStarted({
-      anchors: [
-        'Kubelet stopped posting node status',
-        "kubelet isn't running or healthy",
-        'The kubelet is not healthy after',
-      ],
+      anchors: ['Kubelet stopped posting node status', ...kubeadmWaitsForKubelet.anchors],
       confidence: 'low',
       quietSeconds: 330,
       clearedBy: [marks.becameReady, marks.registered],

@@ -69,8 +69,11 @@ export const kubeletPortInUse = defineCause({
           'If that is a kubelet, this node has been set up before, and may need no init or join. Otherwise stop what holds the port.',
         ),
       ];
-      const fix = { title: 'Find out what holds the port', risk: 'manual', steps, verify: [] } as const;
-      return { summary: `kubeadm stops because ${who} holds port ${port}.`, fixes: [{ ...fix, verify: [look] }] };
+
+      return {
+        summary: `kubeadm stops because ${who} holds port ${port}.`,
+        fixes: [{ title: 'Find out what holds the port', risk: 'manual', steps, verify: [] }],
+      };
     }
     const stoppable = service && service !== kubeletUnit(node).name ? service : undefined;
     const find = holder?.pid ? sh`ps -o pid,unit,cmd -p ${holder.pid}` : look;

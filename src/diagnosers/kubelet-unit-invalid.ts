@@ -53,7 +53,7 @@ export const kubeletUnitInvalid = defineCause<RequiredPath[]>({
       },
     ),
     refusal(
-      ['ontrol process exited', 'ExecStartPre='],
+      ['ontrol process exited'],
       String.raw`(?<helper>kubelet\.service: [Cc]ontrol process exited, code=exited)`,
       { confidence: 'medium' },
     ),

@@ -8,11 +8,15 @@ import type { Node } from '../node/node.ts';
 import { fstabSwapLines, swapAreas, swapFitsInMemory, type SwapArea } from '../node/swap.ts';
 import { asBoolean } from '../syntax/values.ts';
 import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
+import { kubeadmWaitsForKubelet } from './kubelet-not-running.ts';
 import { STAGE } from './stage.ts';
 
 const FAIL_SWAP_ON: SettingName = { key: ['failSwapOn'], flag: 'fail-swap-on' };
 
 const kubeadmRefuses: FaultSignal = { anchors: ['[ERROR Swap]'], fatal: true };
+
+/** kubeadm carries on after this warning, and the kubelet then fails unless it was told to allow swap. */
+const kubeadmWarns: FaultSignal = { anchors: ['[WARNING Swap]'], confidence: 'medium', startupNoise: true };
 
 export const swapEnabled = defineCause({
   id: 'swap-enabled',
@@ -26,16 +30,9 @@ export const swapEnabled = defineCause({
       fatal: true,
     },
     kubeadmRefuses,
-    // kubeadm carries on, and the kubelet then fails unless it was told to allow swap.
-    {
-      anchors: ['[WARNING Swap]'],
-      confidence: 'low',
-      startupNoise: true,
-      clearedBy: [
-        { anchors: ['has initialized successfully', 'has joined the cluster', 'The kubelet is healthy after'] },
-      ],
-    },
+    kubeadmWarns,
   ],
+  marks: [kubeadmWaitsForKubelet],
   explains: [],
 
   check(node) {
@@ -51,6 +48,8 @@ export const swapEnabled = defineCause({
   },
 
   assess({ node, streaks }) {
+    const onlyWarned = streaks.length && streaks.every(({ last }) => last.signal === kubeadmWarns);
+    if (onlyWarned && !swapAreas(node)?.length && !node.history.last(kubeadmWaitsForKubelet)) return undefined;
     const areas = swapAreas(node) ?? [];
     const off = startKubeletAfter(node, 'Turn swap off, now and at boot', 'safe', turnOff(node, areas));
     const allow: Fix[] = [
