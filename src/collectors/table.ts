@@ -1,5 +1,6 @@
 import type { Node } from '../node/node.ts';
 import type { Wants } from './probe.ts';
+import { apiConnectionProbes } from './probes/api-connection.ts';
 import { hostProbes } from './probes/host.ts';
 import { identityProbes } from './probes/identity.ts';
 import { kubeletStartProbes } from './probes/kubelet-start.ts';
@@ -18,6 +19,7 @@ export const PROBES: ((node: Node) => Wants)[] = [
   runtimeProbes,
   runtimeHealthProbes,
   staticPodProbes,
+  apiConnectionProbes,
   identityProbes,
   resourceProbes,
   networkProbes,

@@ -1,4 +1,5 @@
 import { run } from '../fixes/fix.ts';
+import { showKubeletLog } from '../fixes/logs.ts';
 import { sh } from '../fixes/shell.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
 import { runtime } from '../node/runtime.ts';
@@ -42,7 +43,7 @@ export const unrecognizedFailure = defineCause({
   assess({ node, streaks }) {
     const isRuntime = streaks[0]?.last.component === 'runtime';
     const unit = isRuntime ? runtime(node).unit : kubeletUnit(node).name;
-    const look = sh`journalctl -u ${unit} -n 100 --no-pager`;
+    const look = isRuntime ? sh`journalctl -u ${unit} -n 100 --no-pager` : showKubeletLog(node, 100);
     return {
       summary: `${isRuntime ? 'The container runtime' : 'The kubelet'} exits with an error that notready does not know; its words are below.`,
       fixes: [

@@ -1,12 +1,14 @@
 /** State and log check each other: each cause's evidence, weighed on its own. */
 import type { Assessment, Confidence, Diagnoser } from '../diagnosers/diagnoser.ts';
 import { LAST_STARTUP_STAGE } from '../diagnosers/stage.ts';
-import { compareHits, type Streak } from '../logs/history.ts';
+import { atSource } from '../fixes/generated.ts';
+import type { Streak } from '../logs/history.ts';
 import { marks } from '../logs/marks.ts';
 import type { Node } from '../node/node.ts';
 import type { Citation } from '../syntax/text-file.ts';
 import { kubeletRun } from './kubelet-run.ts';
-import { inSameRun, standingOf, victimOf, type Sighting, type Standing } from './standing.ts';
+import { sightingsOf } from './sightings.ts';
+import { standingOf, victimOf, type Sighting, type Standing } from './standing.ts';
 
 export const CONFIDENCES: Confidence[] = ['low', 'medium', 'high'];
 
@@ -30,18 +32,7 @@ export interface Candidate {
 type Weighed = Sighting & { standing: Standing };
 
 export function candidatesOf(node: Node, diagnosers: Diagnoser[]): Candidate[] {
-  const seen = diagnosers.flatMap((cause) =>
-    cause.signals.flatMap((signal) => node.history.streaks(signal).map((streak) => ({ cause, signal, streak }))),
-  );
-  // A wrapper such as `command failed` says nothing new where the same run has a known fatal line.
-  const known = seen.filter((sighting) => !sighting.signal.death && victimOf(sighting));
-  const sightings = seen
-    .filter(
-      (one) =>
-        !one.signal.death ||
-        !known.some((other) => victimOf(other) === victimOf(one) && inSameRun(other.streak.last, one.streak.last)),
-    )
-    .sort((a, b) => compareHits(b.streak.last, a.streak.last));
+  const sightings = sightingsOf(node, diagnosers);
   const weighed = sightings.map((sighting) => ({ ...sighting, standing: standingOf(node, sighting, sightings) }));
   return diagnosers.flatMap(
     (cause) =>
@@ -69,8 +60,10 @@ function candidateOf(node: Node, cause: Diagnoser, sightings: Weighed[]): Candid
   const values = Object.fromEntries(
     streaks.toReversed().flatMap(({ last }) => Object.entries(last.values).filter(([, value]) => value !== undefined)),
   );
-  const assessment = cause.assess({ node, details: convicted?.details, streaks, values });
-  if (!assessment) return undefined;
+  const assessed = cause.assess({ node, details: convicted?.details, streaks, values });
+  if (!assessed) return undefined;
+  const fixes = assessed.fixes.map((fix) => ({ ...fix, steps: atSource(node, fix.steps) }));
+  const assessment = { ...assessed, fixes };
 
   const byLog = Math.max(
     -1,

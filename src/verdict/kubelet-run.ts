@@ -1,7 +1,9 @@
 import { STAGE } from '../diagnosers/stage.ts';
 import { marks } from '../logs/marks.ts';
 import type { Hit, Signal } from '../logs/signal.ts';
+import { apiConnection } from '../node/api-connection.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
+import { isLateLaunch } from '../node/kubelet-version.ts';
 import { fact } from '../node/node.ts';
 import { unitState } from '../node/systemd-unit.ts';
 
@@ -30,23 +32,31 @@ export interface KubeletRun {
   running: boolean;
   /** Proof that it reached the API server. */
   working?: Hit;
+  /** It began before the log does, and systemd and its open connection show it at work. */
+  longRunning: boolean;
 }
 
 export const kubeletRun = fact((node): KubeletRun => {
   const { history } = node;
   const ENDS = [marks.kubeletExited, marks.kubeletStopped, marks.boot];
-  // k3s and RKE2 tell systemd that they have started only after the kubelet has, so `Starting` opens their runs.
-  const began = history.last(marks.kubeletLaunched, marks.kubeletVersion);
+  const [launched, version] = [history.last(marks.kubeletLaunched), history.last(marks.kubeletVersion)];
+  // A unit of Type=notify or forking counts as started only once the kubelet is up.
+  const late =
+    version && launched && isLateLaunch(history, version, launched) && !history.after(version, marks.launcherVersion);
+  const began = late ? version : history.last(marks.kubeletLaunched, marks.kubeletVersion);
   const latest = history.last(marks.kubeletLaunched, ...marksPast(STAGE.launch));
   const ended = latest ? history.after(latest, ...ENDS) : history.last(marks.kubeletExited, marks.kubeletStopped);
   const inRun = (signals: Signal[]): Hit | undefined =>
     began ? history.after(began, ...signals) : history.last(...signals);
   const { ActiveState } = unitState(node, kubeletUnit(node).name);
   const alive = !ended && ActiveState !== 'inactive' && ActiveState !== 'failed';
+  const longRunning =
+    alive && !began && ActiveState === 'active' && !!apiConnection(node) && history.logs.some(({ end }) => end);
   return {
     began,
     ended,
-    running: alive && !!inRun(marksPast(STAGE.managers)),
+    longRunning,
+    running: longRunning || (alive && !!inRun(marksPast(STAGE.managers))),
     working: alive ? inRun(WORKING) : undefined,
   };
 });

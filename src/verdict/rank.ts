@@ -2,6 +2,7 @@
 import type { Diagnoser } from '../diagnosers/diagnoser.ts';
 import { LAST_STARTUP_STAGE } from '../diagnosers/stage.ts';
 import { strength, type Candidate } from './candidates.ts';
+import { onSameLine } from './sightings.ts';
 
 export type Role = 'root-cause' | 'next-blocker' | 'symptom' | 'resolved' | 'advisory';
 export type Finding = Candidate & { role: Role };
@@ -75,8 +76,6 @@ function byStrength(a: Candidate, b: Candidate): number {
 
 /** One line is not two faults: a cause that has only lines which a stronger one also claims is dropped. */
 function outbids(a: Candidate, b: Candidate): boolean {
-  const claimed = b.streaks.every(({ last }) =>
-    a.streaks.some((other) => other.last.source === last.source && other.last.line === last.line),
-  );
+  const claimed = b.streaks.every(({ last }) => a.streaks.some((other) => onSameLine(other.last, last)));
   return a !== b && !b.citations && claimed && byStrength(a, b) < 0;
 }

@@ -69,6 +69,7 @@ function afterDeath(
   const later = all.filter(
     (other) =>
       other.cause !== cause &&
+      other.signal.confidence !== 'low' &&
       victimOf(other) === victim &&
       isAfter(other.streak.last, last) &&
       !inSameRun(other.streak.last, last),

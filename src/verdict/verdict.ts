@@ -1,4 +1,5 @@
 import { DIAGNOSERS } from '../diagnosers/index.ts';
+import { showKubeletLog } from '../fixes/logs.ts';
 import { sh } from '../fixes/shell.ts';
 import { marks } from '../logs/marks.ts';
 import { distribution } from '../node/distribution.ts';
@@ -47,21 +48,21 @@ export function verdictOf(node: Node): Verdict {
 /** `healthy` needs positive evidence. This is what it lacks. */
 function doubtAbout(node: Node, candidates: Candidate[]): string | undefined {
   const { history } = node;
-  const { began, ended, working } = kubeletRun(node);
+  const { began, ended, working, longRunning } = kubeletRun(node);
   const unit = kubeletUnit(node).name;
-  const log = sh`journalctl -b -u ${unit} --no-pager`.text;
+  const log = showKubeletLog(node, 5000).text;
   const fixed = candidates.find(({ state }) => state === 'fixed');
   if (fixed)
     return `The files no longer show ${fixed.cause.id}, but no kubelet has run since. Run: ${sh`systemctl restart ${unit}`.text}`;
   if (candidates.some(({ state }) => state === 'starting'))
     return 'The kubelet has only just started. Ask again in two minutes.';
   if (ended) return `The kubelet has stopped, and its reason is not in the evidence. It is in: ${log}`;
-  if (!working) {
+  if (!working && !longRunning) {
     return began
       ? 'The kubelet has started, but the log does not show that it registered the node.'
       : `Nothing shows a kubelet at work or failing. Run notready as root on the node, or give it the output of: ${log}`;
   }
-  const notReady = history.after(working, marks.becameNotReady);
+  const notReady = working ? history.after(working, marks.becameNotReady) : history.last(marks.becameNotReady);
   const recent =
     notReady && history.age(notReady) < NOT_READY_SECONDS && !history.after(notReady, marks.sandboxStarted);
   return recent
