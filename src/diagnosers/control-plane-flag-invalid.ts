@@ -82,7 +82,7 @@ export const controlPlaneFlagInvalid = defineCause<Refusal[]>({
     if (details && refusal) {
       const more = details.length > 1 ? `, and ${details.length - 1} more` : '';
       return {
-        summary: `${refusal.pod.name} exits on ${refusal.item ?? `--${refusal.flag.name}`} (${refusal.reason})${more}.`,
+        summary: `${refusal.pod.name} ${node.target === undefined ? 'exits' : 'will exit'} on ${refusal.item ?? `--${refusal.flag.name}`} (${refusal.reason})${more}.`,
         fixes: usesKubeadm(node)
           ? [editManifests(node, details), keepInKubeadm(node)]
           : [byOperator(node, refusal.pod.name, refusal.item ?? refusal.flag.name)],

@@ -56,12 +56,11 @@ export const staticPodManifestInvalid = defineCause<Invalid[]>({
 
   assess({ node, details = [], streaks }) {
     const hits = streaks.map(({ last }) => last);
+    if (!details.length && hits.every(isPassing)) return undefined;
     const hit = hits.find(({ values }) => values.subject && isManifestName(values.subject)) ?? hits[0];
     const [invalid] = details;
     const path = invalid?.pod.path ?? hit?.values.subject;
     if (path && isStray(path)) {
-      // An editor's temporary file is gone by the next reading.
-      if (hits.every(({ message }) => message.includes('watch event'))) return undefined;
       return {
         summary: `${basename(path)} in the manifests folder is no pod. The kubelet skips it, and says so every 20 seconds.`,
         fixes: [
@@ -101,6 +100,11 @@ export const staticPodManifestInvalid = defineCause<Invalid[]>({
 /** A backup, a note or an archive. A file without an extension may well be meant as a pod. */
 function isStray(path: string): boolean {
   return !isManifestName(path) && /[.~]|^sed\w{6}$|^\d+$|README/i.test(basename(path));
+}
+
+/** An editor's temporary file, or a manifest that is still empty as it is being written. The next reading tells. */
+function isPassing({ message, values: { subject } }: Hit): boolean {
+  return message.includes('process config file') && (message.includes("missing in 'null'") || isStray(subject ?? ''));
 }
 
 function isRepaired({ files }: Node, { message, values: { subject } }: Hit): boolean {

@@ -21,13 +21,10 @@ export function backupPath(node: Node, name: string): string {
 }
 
 /**
- * Ends the processes, and the kubelet starts them again. Moving the manifests away does nothing while the kubelet is down,
- * and leaves no control plane if it is interrupted. The kubelet's restart ends any back-off.
+ * The kubelet starts them again, and its own restart ends any back-off. Moving the manifests away does nothing while the
+ * kubelet is down, and leaves no control plane if it is interrupted.
  */
-export function restartControlPlane(node: Node): Step[] {
-  const programs = '^(etcd|kube-(apiserver|controller-manager|scheduler)) .*=/etc/kubernetes/';
-  return [run(sh`pkill -f ${programs} || true`), restartKubelet(node)];
-}
+export const STOP_CONTROL_PLANE = sh`pkill -f '^(etcd|kube-(api|con|sch)[a-z-]*) .*=/etc/kubernetes/' || true`;
 
 export function apiIsReady(node: Node): Shell[] {
   const product = rancherProduct(node);
@@ -91,7 +88,8 @@ test -e "$b" || (tar -cPf "$b~" --exclude=kubelet.conf \
       sh`tar -xPf ${backup}`,
     ),
     run(sh`kubeadm ${[...certs, 'renew', 'all', ...(folder === usual ? [] : ['--cert-dir', folder])]}`),
-    ...restartControlPlane(node),
+    run(STOP_CONTROL_PLANE),
+    restartKubelet(node),
     note('admin.conf is new: replace any copy of it, such as ~/.kube/config.'),
   ];
 }

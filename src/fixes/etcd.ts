@@ -4,8 +4,9 @@ import { rancherProduct, usesKubeadm } from '../node/control-plane.ts';
 import { etcd, ETCDCTL_PATHS } from '../node/etcd.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
 import type { Node } from '../node/node.ts';
-import { apiIsReady, backupPath, MAKE_BACKUP_FOLDER, restartControlPlane } from './control-plane.ts';
+import { apiIsReady, backupPath, MAKE_BACKUP_FOLDER, STOP_CONTROL_PLANE } from './control-plane.ts';
 import { byHand, run, type Fix, type Step } from './fix.ts';
+import { restartKubelet } from './kubelet.ts';
 import { blank, sh, type Shell } from './shell.ts';
 
 const USUAL_MANIFEST = '/etc/kubernetes/manifests/etcd.yaml';
@@ -101,8 +102,9 @@ export function restoreSnapshot(node: Node): Fix {
 etcdutl snapshot restore ${blank('SNAPSHOT')} --data-dir restored --name "$n" \
   --initial-cluster "$n=$u" --initial-advertise-peer-urls "$u" \
   --bump-revision 1000000000 --mark-compacted
-mv member "damaged.$(date +%s)"; mv restored/member .; rmdir restored`;
-  return manual(node, title, [warning, onceConfirmed(chosen, restore), ...restartControlPlane(node)]);
+mv member "damaged.$(date +%s)"; mv restored/member .; rmdir restored
+${STOP_CONTROL_PLANE}`;
+  return manual(node, title, [warning, onceConfirmed(chosen, restore), restartKubelet(node)]);
 }
 
 export function replaceMember(node: Node): Fix {

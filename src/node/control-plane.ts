@@ -86,5 +86,6 @@ export const controlPlaneCertificates = fact((node): Certificate[] => [
 
 function valuesOf(node: Node, names: string[]): string[] {
   const flags = controlPlanePods(node).flatMap((pod) => pod.flags);
-  return [...new Set(flags.flatMap(({ name, value }) => (value && names.includes(name) ? value : [])))];
+  const named = names.flatMap((wanted) => flags.filter(({ name }) => name === wanted));
+  return [...new Set(named.flatMap(({ value }) => value || []))];
 }
