@@ -52,19 +52,25 @@ export class AnchorFinder<Owner extends Anchored> {
   /** Calls `found` for each anchor in `bytes`: line by line in order, but in no set order within a line. */
   find(bytes: Buffer, found: (position: number, owners: Owner[], length: number) => void): void {
     const view = viewOf(bytes);
+    for (let at = this.next(view, 0); at >= 0; at = this.next(view, at + STRIDE)) {
+      for (let one = this.chains[this.slots[hash(view.getInt32(at, true))] as number]; one; one = one.next) {
+        if (standsAt(view, at, one)) found(at - one.offset, one.owners, one.length);
+      }
+    }
+  }
+
+  /** A position inside an anchor, on the first line from `from` that has one; -1 if there is none. */
+  next(view: DataView, from: number): number {
     const { slots, chains } = this;
-    const size = bytes.length;
-    for (let at = 0; at <= size - GRAM; at += STRIDE) {
+    for (let at = from, last = view.byteLength - GRAM; at <= last; at += STRIDE) {
       const gram = view.getInt32(at, true);
       const chain = slots[hash(gram)] as number;
       if (chain === 0) continue;
       for (let one = chains[chain]; one !== undefined; one = one.next) {
-        if (one.gram !== gram) continue;
-        const start = at - one.offset;
-        if (start >= 0 && start + one.length <= size && sameBytes(view, start, one.anchor, 0, one.length))
-          found(start, one.owners, one.length);
+        if (one.gram === gram && standsAt(view, at, one)) return at;
       }
     }
+    return -1;
   }
 }
 
@@ -72,12 +78,13 @@ export function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Compares four bytes at a time, so `length` is four or more. */
-export function sameBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
-  for (let at = length - 4; at > 0; at -= 4) {
-    if (a.getInt32(aStart + at, true) !== b.getInt32(bStart + at, true)) return false;
+function standsAt(view: DataView, at: number, { anchor, offset, length }: Candidate<unknown>): boolean {
+  const start = at - offset;
+  if (start < 0 || start + length > view.byteLength) return false;
+  for (let word = length - 4; word > 0; word -= 4) {
+    if (view.getInt32(start + word, true) !== anchor.getInt32(word, true)) return false;
   }
-  return a.getInt32(aStart, true) === b.getInt32(bStart, true);
+  return view.getInt32(start, true) === anchor.getInt32(0, true);
 }
 
 function hash(gram: number): number {

@@ -3,6 +3,9 @@ export const NEWLINE = 0x0a;
 /** Longer lines are cut here. journald itself splits at 48 KiB. */
 export const MAX_LINE_BYTES = 64 * 1024;
 
+const RETURN = 0x0d;
+const LINE_END_SAMPLE = 4096;
+
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
 /**
@@ -49,4 +52,24 @@ export async function* blocksWithHead(chunks: Chunks, size: number): AsyncGenera
     if (start < block.length) yield block.subarray(start);
   }
   if (head?.length) yield Buffer.concat(head);
+}
+
+/** A stream that begins with carriage returns and no newline ends its lines with them, as some serial consoles do. */
+export async function* withNewlines(chunks: Chunks): AsyncGenerator<Buffer> {
+  let start: Buffer | undefined = Buffer.alloc(0);
+  let convert = (chunk: Buffer): Buffer => chunk;
+  const judged = (bytes: Buffer): Buffer => {
+    const sample = bytes.subarray(0, LINE_END_SAMPLE);
+    if (!sample.includes(NEWLINE) && sample.subarray(0, -1).includes(RETURN))
+      convert = (chunk) => Buffer.from(chunk.toString('latin1').replaceAll('\r', '\n'), 'latin1');
+    return convert(bytes);
+  };
+  for await (const chunk of chunks) {
+    if (!start) yield convert(chunk);
+    else if ((start = Buffer.concat([start, chunk])).length >= LINE_END_SAMPLE) {
+      yield judged(start);
+      start = undefined;
+    }
+  }
+  if (start) yield judged(start);
 }

@@ -1,16 +1,20 @@
 import type { LogStream } from '../bundle/snapshot.ts';
+import { viewOf } from './anchors.ts';
 import { componentOfSource } from './component.ts';
 import type { Component, Entry, Stamp } from './entry.ts';
 import { LastWords } from './last-words.ts';
 import { NEWLINE } from './line-blocks.ts';
+import { LineHit } from './line-hit.ts';
 import { runsBackwards } from './order.ts';
 import { parseLine } from './parse-line.ts';
+import { Shapes } from './shapes.ts';
 import { SignalSet, type Match } from './signal-set.ts';
 import type { Hit, Signal, Source } from './signal.ts';
 import { secondsBetween } from './stamp.ts';
 import { tidyBlocks, type Block } from './tidy.ts';
 import { REACH_LINES, Window, type Line } from './window.ts';
 
+const SPACE = 0x20;
 /** journalctl indents the later lines of a message by the width of its prefix. */
 const CONTINUATION = /^ {20}/;
 const MAX_CONTINUED_LINES = 20;
@@ -50,6 +54,10 @@ class Pass {
   private readonly source: Source;
   private readonly component: Component | undefined;
   private readonly window = new Window();
+  private readonly shapes = new Shapes((text) => {
+    const entry = this.entryOf({ text });
+    return { entry, matches: this.signals.matches(text, entry) };
+  });
   /** The lines before the current one. */
   private index = 0;
   private top?: Stamp;
@@ -74,24 +82,17 @@ class Pass {
     if (!this.index) this.readHead(bytes);
     this.cut ||= !!block.lines?.some(({ cut }) => cut);
     this.window.open(block);
-    let start = 0;
-    const passLines = (position: number): number => {
-      for (;;) {
-        const end = start < bytes.length ? bytes.indexOf(NEWLINE, start) : bytes.length;
-        if (this.searches.length && end < bytes.length) this.search(this.window.lineAt(start, end, this.index));
-        if (end >= position) return end;
-        start = end + 1;
-        this.index++;
+    const finder = this.signals.finderFor(bytes);
+    const view = viewOf(bytes);
+    for (let start = 0, anchor = finder.next(view, 0); start < bytes.length; this.index++) {
+      const end = bytes.indexOf(NEWLINE, start);
+      if (this.searches.length) this.search(this.window.lineAt(start, end, this.index));
+      if (anchor >= 0 && anchor < end) {
+        if (block.lines || !this.recall(bytes, start, end)) this.read(start, end);
+        anchor = finder.next(view, end + 1);
       }
-    };
-    this.signals.finder.find(bytes, (position) => {
-      if (position < start) return;
-      const end = passLines(position);
-      this.read(start, end);
       start = end + 1;
-      this.index++;
-    });
-    passLines(bytes.length);
+    }
     this.window.close();
   }
 
@@ -108,6 +109,17 @@ class Pass {
     const lines = bytes.toString().split('\n');
     this.source.reversed = runsBackwards(lines);
     if (this.source.reversed) this.top = firstStamp(lines.map((text) => ({ text })));
+  }
+
+  private recall(bytes: Buffer, start: number, end: number): boolean {
+    // An indented line's meaning depends on the lines above it.
+    const repeat = bytes[start] === SPACE ? undefined : this.shapes.recall(bytes, start, end);
+    if (!repeat) return false;
+    const { entry, matches } = repeat.shape.reading;
+    for (const match of matches) {
+      this.report(new LineHit(match, this.source, this.index + 1, repeat.stamp, entry, repeat), start);
+    }
+    return true;
   }
 
   private read(start: number, end: number): void {
@@ -129,33 +141,21 @@ class Pass {
     this.onHit(hit);
   }
 
-  private entryOf({ text, tidy }: Line): Entry {
+  private entryOf({ text, tidy }: Omit<Line, 'index'>): Entry {
     const entry = parseLine(text);
     entry.component = this.component ?? (entry.program ? undefined : tidy?.speaker?.component) ?? entry.component;
     return entry;
   }
 
-  private hitOf({ text, index, tidy }: Line, entry: Entry, { signal, values, fatal }: Match): Hit {
-    const { stamp, host, program, pid, component, message } = entry;
-    const { source } = this;
-    const at = tidy?.breaks ? Math.max(...signal.anchors.map((anchor) => text.indexOf(anchor))) : 0;
-    const piece = tidy?.breaks?.filter((position) => position <= at).length ?? 0;
-    return {
-      stamp,
-      host,
-      program,
-      pid,
-      component,
-      message,
-      signal,
-      source,
-      line: tidy ? tidy.line + piece : index + 1,
-      text: (tidy ? copyOf(tidy.pieces[piece] ?? '') : text).trim(),
-      values: tidy?.cut ? withoutCutWord(values, message) : values,
-      fatal,
-      origin: (program ? undefined : tidy?.speaker?.origin) ?? source.name,
-      before: undefined,
-    };
+  private hitOf({ text, index, tidy }: Line, entry: Entry, match: Match): Hit {
+    if (!tidy) return new LineHit(match, this.source, index + 1, entry.stamp, entry, { text: text.trim(), entry });
+    const at = tidy.breaks ? Math.max(...match.signal.anchors.map((anchor) => text.indexOf(anchor))) : 0;
+    const piece = tidy.breaks?.filter((position) => position <= at).length ?? 0;
+    const wording = { text: copyOf(tidy.pieces[piece] ?? '').trim(), entry };
+    const hit = new LineHit(match, this.source, tidy.line + piece, entry.stamp, entry, wording);
+    if (tidy.cut) hit.values = withoutCutWord(match.values, entry.message);
+    if (tidy.speaker && !entry.program) hit.origin = tidy.speaker.origin;
+    return hit;
   }
 
   private senderAbove(start: number): Omit<Entry, 'message'> | undefined {

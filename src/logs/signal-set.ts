@@ -4,6 +4,8 @@ import { BYTES_MESSAGE, isJournalJson, TEXT_MESSAGE } from './json-line.ts';
 import { matchSignal, type Hit, type Signal } from './signal.ts';
 
 const MESSAGE_START = ']: ';
+const FIRST_TUNING_BYTES = 2 * 1024 * 1024;
+const [MIN_SAMPLE_BYTES, MAX_SAMPLE_BYTES] = [16 * 1024, 512 * 1024];
 
 export interface Match {
   signal: Signal;
@@ -20,8 +22,10 @@ export interface Lead extends Anchored {
 /** All the signals together: which lines to read, and what such a line says. */
 export class SignalSet {
   readonly deaths: readonly Signal[];
-  readonly leads: readonly Lead[];
-  finder: AnchorFinder<Lead>;
+  private readonly leads: readonly Lead[];
+  private finder: AnchorFinder<Lead>;
+  private scanned = 0;
+  private tuneAt = FIRST_TUNING_BYTES;
   private readonly signals: readonly Signal[];
 
   constructor(signals: readonly Signal[]) {
@@ -35,9 +39,14 @@ export class SignalSet {
     this.finder = new AnchorFinder(this.leads);
   }
 
-  /** Makes the search faster for text like this. */
-  tune(sample: Buffer): void {
-    this.finder = new AnchorFinder(this.leads, sample);
+  /** For the next block. In a large log it is tuned to the text, and again each time the log has grown eightfold. */
+  finderFor(block: Buffer): AnchorFinder<Lead> {
+    this.scanned += block.length;
+    if (this.scanned >= this.tuneAt && block.length >= MIN_SAMPLE_BYTES) {
+      this.finder = new AnchorFinder(this.leads, block.subarray(0, MAX_SAMPLE_BYTES));
+      this.tuneAt = 8 * this.scanned;
+    }
+    return this.finder;
   }
 
   /** In the signals' order. A `death` signal counts only where no other does. */

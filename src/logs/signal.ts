@@ -11,7 +11,10 @@ export interface Signal {
    * for the start of a journal entry's message.
    */
   anchors: readonly string[];
-  /** Must match the message too. Named groups become the hit's `values`; hits are kept apart by the group `subject`. */
+  /**
+   * Must match the message too. Named groups become the hit's `values`; hits are kept apart by the group `subject`.
+   * It may capture a time of day, a pid or a hexadecimal id, but whether it matches must not depend on their digits.
+   */
   pattern?: RegExp;
   /** A message that matches this is a look-alike. */
   unless?: RegExp;
@@ -32,6 +35,7 @@ export interface Source {
   interleaved: boolean;
 }
 
+/** Its text, message, host and pid are getters, which `{ ...hit }` does not copy. */
 export interface Hit extends Entry {
   signal: Signal;
   source: Source;

@@ -2,7 +2,7 @@
  * The scanner wants one entry a line, with its anchors in one piece. Most logs are like that and pass untouched. The
  * others show it in their first lines, and are rewritten line by line, with a note of where each line came from.
  */
-import { blocksWithHead, MAX_LINE_BYTES, type Chunks } from './line-blocks.ts';
+import { blocksWithHead, MAX_LINE_BYTES, withNewlines, type Chunks } from './line-blocks.ts';
 import { isPrompt, quoteOf, speakerAfter, withoutEscapes, type Speaker } from './paste.ts';
 import { isRecordLine, RecordReader } from './records.ts';
 import { edgeOf, LineMender, type Edge } from './width.ts';
@@ -33,10 +33,13 @@ export interface Block {
 const READY_CONDITION = /^ {0,8}Ready {2,40}(True|False|Unknown) /;
 const READY_EVENT = /^ {0,8}Normal +NodeReady /;
 
+/** Web pages and chat programs put it for a space. */
+const NO_BREAK_SPACE = '\u00a0';
+
 export async function* tidyBlocks(chunks: Chunks): AsyncGenerator<Block> {
   let tidier: Tidier | undefined;
   let first = true;
-  for await (const bytes of blocksWithHead(chunks, HEAD_BYTES)) {
+  for await (const bytes of blocksWithHead(withNewlines(chunks), HEAD_BYTES)) {
     if (first) tidier = tidierFor(bytes);
     yield tidier ? tidier.rewrite(bytes, first && bytes.length < HEAD_BYTES) : { bytes };
     first = false;
@@ -46,17 +49,19 @@ export async function* tidyBlocks(chunks: Chunks): AsyncGenerator<Block> {
 
 function tidierFor(head: Buffer): Tidier | undefined {
   const text = head.toString();
-  const coloured = text.includes('\x1b');
-  const lines = text.split('\n').map(coloured || text.includes('\r') || text[0] === '\ufeff' ? shownOf : String);
+  const styled = text.includes('\x1b') || text.includes(NO_BREAK_SPACE);
+  const lines = text.split('\n').map(styled || text.includes('\r') || text[0] === '\ufeff' ? shownOf : String);
   const edge = edgeOf(lines);
   const unquoted = lines.map((line) => line.slice(quoteOf(line).length));
   const records = unquoted.some(isRecordLine);
-  const needed = edge || records || coloured || unquoted.some((line) => isPrompt(line) || READY_CONDITION.test(line));
+  const needed = edge || records || styled || unquoted.some((line) => isPrompt(line) || READY_CONDITION.test(line));
   return needed ? new Tidier(records ? undefined : edge, records) : undefined;
 }
 
 function shownOf(text: string): string {
-  return withoutEscapes(text).replace(/\r{1,2}$/, '');
+  return withoutEscapes(text)
+    .replaceAll(NO_BREAK_SPACE, ' ')
+    .replace(/\r{1,2}$/, '');
 }
 
 class Tidier {

@@ -17,7 +17,7 @@ const RUN = [
 ];
 
 async function expectRun(log) {
-  const lines = log.toString().split('\n');
+  const lines = log.toString().split(log.includes('\n') ? '\n' : '\r');
   for (const size of [Infinity, 7]) {
     const { hits, source } = await scan(log, SIGNALS, size);
     const ordered = source.reversed ? hits.toReversed() : hits;
@@ -43,6 +43,8 @@ const crlf = (log) => log.replaceAll('\n', '\r\n');
 
 const PASTES = {
   CRLF: crlf,
+  CR: (log) => log.replaceAll('\n', '\r'),
+  'no-break spaces': (log) => log.replaceAll(' ', '\u00a0'),
   'a byte-order mark': (log) => `\ufeff${log}`,
   'no last newline': (log) => log.trimEnd(),
   quoted,
