@@ -9,7 +9,7 @@ import { ACQUITTED, defineCause } from './diagnoser.ts';
 import { failedRequest, isBlip, UNTIL_IT_WORKS } from './shared/api-request.ts';
 import { STAGE } from './stage.ts';
 
-const LOOKUP = /dial tcp[46]?: lookup (?<name>[\w.-]{1,253})(?: on (?<resolver>\S{1,60}):53)?/;
+const LOOKUP = /dial tcp[46]?: lookup\b(?: (?<name>[^\s:]{1,253})(?: on (?<resolver>\S{1,60}):53)?)?/;
 
 export const apiserverDnsFailure = defineCause({
   id: 'apiserver-dns-failure',
@@ -23,8 +23,10 @@ export const apiserverDnsFailure = defineCause({
         'Failed to connect to proxy',
         'from load balancer',
         'Dial error from',
+        'Unable to register node',
       ],
       pattern: LOOKUP,
+      unless: /proxyconnect/,
       from: ['kubelet'],
       confidence: 'medium',
       quietSeconds: 60,

@@ -20,7 +20,7 @@ const noRoute = failedRequest(
 );
 /** Also a line that a pager cut after the address. */
 const dialFails = failedRequest(
-  /dial tcp[46]? [\d[](?!\S{1,60}: (?:connect: |getsockopt: )?(?:connection ref|no route to|network is|host is down)|\S{1,60}: socket: )/,
+  /dial tcp[46]?(?:: i\/o timeout| (?!\S{1,300}: (?:connect: |getsockopt: )?(?:connection ref|no route to|network is|host is down|socket: ))\S)/,
   MEDIUM,
 );
 
@@ -51,6 +51,15 @@ export const apiserverUnreachable = defineCause({
     noRoute,
     dialFails,
     noAnswer,
+    other({
+      anchors: [
+        'Unable to register node',
+        'Error updating node status',
+        'ensure lease exists',
+        'Failed to update lease',
+      ],
+      pattern: / err="dial tcp (?<address>\S{1,260}): (?!socket)/,
+    }),
     other({
       anchors: ['The connection to the server ', 'Unable to connect to the server: '],
       pattern:

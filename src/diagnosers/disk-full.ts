@@ -6,7 +6,8 @@ import type { Streak } from '../logs/history.ts';
 import type { Node } from '../node/node.ts';
 import { freeShare, usage, type Usage } from '../node/storage.ts';
 import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
-import { lacksInodes } from './inodes-exhausted.ts';
+import { inodeEvidence } from './inodes-exhausted.ts';
+import { WATCHING } from './inotify-exhausted.ts';
 import { seemsWell } from './shared/host-fault.ts';
 import { condition, isPastEvent, reclaiming } from './shared/pressure.ts';
 import { POD_VOLUME, STORAGE_SYMPTOMS } from './shared/storage-errors.ts';
@@ -18,7 +19,7 @@ const ROOMY = 0.25;
 
 /** The kernel also answers ENOSPC when it is out of watches, cgroups, keys, mounts, namespaces or BPF map entries. */
 const OTHER_ENOSPC = new RegExp(
-  String.raw`${POD_VOLUME.source}|notify|\b[Ww]atch(?:er|es|ing)?\b|/sys/fs/cgroup|cgroup\.procs|keyring|session key|unshare|netns|namespaces?: no sp|bpf|/dev/shm|mount\(2\)|error mounting|[Pp]robe (?:failed|errored)|fork/exec`,
+  String.raw`${POD_VOLUME.source}|${WATCHING.source}|/sys/fs/cgroup|cgroup\.procs|keyring|session key|unshare|netns|namespaces?: no sp|bpf|/dev/shm|mount\(2\)|error mounting|[Pp]robe (?:failed|errored)|fork/exec`,
 );
 
 const noSpace: FaultSignal = { anchors: ['o space left on device'], unless: OTHER_ENOSPC };
@@ -60,7 +61,7 @@ export const diskFull = defineCause<Usage>({
   },
 
   assess({ node, details, streaks }) {
-    if (!details && (lacksInodes(node) || isPastEvent(node, pressure, streaks))) return undefined;
+    if (!details && (inodeEvidence(node) || isPastEvent(node, pressure, streaks))) return undefined;
     const fullest = details ?? usage(node, 'space').find((one) => freeShare(one) <= ROOMY);
     const where = fullest
       ? `${fullest.point} has ${Math.floor(fullest.free / 1024)} MiB free`

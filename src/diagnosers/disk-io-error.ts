@@ -3,7 +3,7 @@ import { kubeletIsUp } from '../fixes/kubelet.ts';
 import { restartVictims } from '../fixes/limits.ts';
 import { sh } from '../fixes/shell.ts';
 import { defineCause } from './diagnoser.ts';
-import { aboutDevice, failsOnNodeData, STORAGE_SYMPTOMS, weighDevices } from './shared/storage-errors.ts';
+import { aboutDevice, failsOnNodeData, ioError, STORAGE_SYMPTOMS, weighDevices } from './shared/storage-errors.ts';
 import { STAGE } from './stage.ts';
 
 export const diskIoError = defineCause({
@@ -11,7 +11,7 @@ export const diskIoError = defineCause({
   title: "The disk under the node's data fails",
   stage: STAGE.host,
   signals: [
-    failsOnNodeData('input/output error'),
+    ioError,
     failsOnNodeData('structure needs cleaning'),
     aboutDevice(
       [

@@ -8,7 +8,7 @@ import { mountOf, type Mount } from '../node/mounts.ts';
 import type { Node } from '../node/node.ts';
 import { dataMountOn, dataMounts } from '../node/storage.ts';
 import { defineCause, type Check } from './diagnoser.ts';
-import { aboutDevice, failsOnNodeData, STORAGE_SYMPTOMS, weighDevices } from './shared/storage-errors.ts';
+import { aboutDevice, readOnlyError, STORAGE_SYMPTOMS, weighDevices } from './shared/storage-errors.ts';
 import { STAGE } from './stage.ts';
 
 interface ReadOnly {
@@ -37,11 +37,7 @@ export const filesystemReadOnly = defineCause<ReadOnly>({
   id: 'filesystem-read-only',
   title: "The file system under the node's data is read-only",
   stage: STAGE.host,
-  signals: [
-    failsOnNodeData('read-only file system'),
-    remounted,
-    { anchors: ['FilesystemIsReadOnly'], confidence: 'medium' },
-  ],
+  signals: [readOnlyError, remounted, { anchors: ['FilesystemIsReadOnly'], confidence: 'medium' }],
   marks: [mountedAgain],
   explains: STORAGE_SYMPTOMS,
 

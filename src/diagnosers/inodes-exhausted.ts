@@ -2,6 +2,8 @@ import { note, run } from '../fixes/fix.ts';
 import { kubeletIsUp } from '../fixes/kubelet.ts';
 import { restartVictims } from '../fixes/limits.ts';
 import { blank, sh } from '../fixes/shell.ts';
+import { citeHit } from '../logs/cite.ts';
+import type { Hit, Signal } from '../logs/signal.ts';
 import type { Node } from '../node/node.ts';
 import { freeShare, usage, type Usage } from '../node/storage.ts';
 import { ACQUITTED, defineCause } from './diagnoser.ts';
@@ -12,21 +14,40 @@ import { STAGE } from './stage.ts';
 const evicting = reclaiming(/inodes|nodefsInodes|imagefsInodes/);
 
 /** XFS makes inodes from free space, so it shows none left whenever it is full. */
-export function lacksInodes(node: Node): Usage | undefined {
+function lacksInodes(node: Node): Usage | undefined {
   const space = usage(node, 'space');
   const isFull = ({ point }: Usage): boolean => space.some((one) => one.point === point && freeShare(one) < 0.01);
   return usage(node, 'inodes').find((one) => freeShare(one) < 0.01 && one.free < 1000 && !isFull(one));
 }
 
-export const inodesExhausted = defineCause<Usage>({
+/** `df` as it is pasted below a log. Only the header tells a row of `df -i` from one of `df -h`. */
+const header: Signal = { anchors: ['Mounted on'], pattern: /^Filesystem\s+(?:Type\s+)?(?<subject>\S+)/ };
+const fullRow: Signal = {
+  anchors: [' 100% /var', '0  100% /', '0   100% /', '0 100% /'],
+  pattern: /^\/dev\/\S+\s.{0,80}\s100% (?<subject>\/|\/var(?:\/lib(?:\/\w+)?)?)$/,
+};
+
+/** The file system without inodes, by the collected `df -i` or a pasted one. */
+export function inodeEvidence(node: Node): Pick<Usage, 'point' | 'citation'> | undefined {
+  const ends = (signal: Signal): Hit[] => node.history.streaks(signal).flatMap(({ first, last }) => [first, last]);
+  const headers = ends(header).sort((a, b) => a.line - b.line);
+  const row = ends(fullRow).find(
+    ({ source, line }) =>
+      headers.findLast((one) => one.source === source && one.line < line)?.values.subject === 'Inodes',
+  );
+  return lacksInodes(node) ?? (row && { point: row.values.subject ?? '/', citation: citeHit(row) });
+}
+
+export const inodesExhausted = defineCause<Pick<Usage, 'point'>>({
   id: 'inodes-exhausted',
   title: 'A file system has space, but no inodes left',
   stage: STAGE.host,
   signals: [evicting],
+  marks: [header, fullRow],
   explains: [...STORAGE_SYMPTOMS, 'disk-full'],
 
   check(node) {
-    const lacking = lacksInodes(node);
+    const lacking = inodeEvidence(node);
     if (lacking) return { found: true, details: lacking, evidence: [lacking.citation] };
     const [fullest] = usage(node, 'inodes');
     const last = node.history.last(evicting);

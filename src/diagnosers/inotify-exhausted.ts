@@ -1,14 +1,17 @@
 import { kubeletIsUp } from '../fixes/kubelet.ts';
 import { raiseSysctls, restartVictims } from '../fixes/limits.ts';
 import { sh } from '../fixes/shell.ts';
+import { marks } from '../logs/marks.ts';
 import { defineCause, type FaultSignal } from './diagnoser.ts';
 import { CANNOT_WORK } from './shared/host-fault.ts';
 import { STAGE } from './stage.ts';
-import { marks } from '../logs/marks.ts';
 
 /** kube-proxy says only "failed complete" when it cannot watch its config file. */
 export const NO_INSTANCE =
   /(?:notify|[Ww]atcher|directory watch|manager object|failed complete)[^/]{0,60}[Tt]oo many open files(?! in system)/;
+
+/** The word itself, and not a part of a pod's or an image's name. */
+export const WATCHING = /(?:[Ii]|fs)notify|(?<![\w/-])[Ww]atch(?:er|es|ing)?(?![\w-])/;
 
 const WHO: FaultSignal['from'] = ['kubelet', 'runtime', 'systemd', 'control-plane'];
 const instances: FaultSignal = {
@@ -27,7 +30,7 @@ const criInstances: FaultSignal = {
 };
 const watches: FaultSignal = {
   anchors: ['o space left on device', 'inotify watch limit reached'],
-  pattern: /(?:notify|\b[Ww]atch(?:er|es|ing)?\b).{0,600}o space left on device|inotify watch limit reached/,
+  pattern: new RegExp(`(?:${WATCHING.source}).{0,600}o space left on device|inotify watch limit reached`),
   from: WHO,
 };
 

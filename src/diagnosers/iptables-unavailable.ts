@@ -12,7 +12,7 @@ const ANYONE: FaultSignal['from'] = ['kubelet', 'runtime', 'container'];
  * without NET_ADMIN is refused for a reason of its own.
  */
 const HARMLESS =
-  /ip6tables|IPv6|functionality may be missing|iptables canary|hint chain|iptables version|you must be root|level=info|Module \w+ not found/;
+  /ip6tables|IPv6|functionality may be missing|iptables canary|hint chain|iptables version|you must be root|level=info/;
 
 const notInstalled: FaultSignal = {
   anchors: [
@@ -37,6 +37,12 @@ const noSupport: FaultSignal = {
     'missing kernel module?',
     'is incompatible, use ',
     'unable to initialize table',
+    '(nf_tables): unknown option',
+    '(legacy): unknown option',
+    'RULE_APPEND failed (',
+    'CHAIN_ADD failed (',
+    'Error: Could not process rule: ',
+    'FATAL: Module ip_tables not found',
   ],
   unless: HARMLESS,
   from: ANYONE,
@@ -48,6 +54,7 @@ const noProxier: FaultSignal = {
     'iptables is not supported for primary IP family',
     'no iptables support for primary IP family',
     'No iptables support for any',
+    'could not find nftables binary',
   ],
   from: ANYONE,
 };
@@ -57,7 +64,7 @@ export const iptablesUnavailable = defineCause({
   title: 'iptables is missing, or the kernel does not support it',
   stage: STAGE.podNetwork,
   signals: [notInstalled, noSupport, noProxier],
-  explains: ['cni-config-missing'],
+  explains: ['cni-config-missing', 'cni-agent-down'],
 
   assess({ node, streaks }) {
     const verify = [sh`iptables -w -t nat -S POSTROUTING`];

@@ -23,7 +23,7 @@ const notInstalled: Needs = {
   pattern: /FATAL: Module (?<module>overlay|br_netfilter|vxlan) not found/,
   from: ANYONE,
   confidence: 'medium',
-  clearedBy: WORKING,
+  clearedBy: [...WORKING, marks.runtimeServing, marks.kubeletVersion],
 };
 
 const SIGNALS: Needs[] = [
@@ -77,7 +77,7 @@ export const kernelModuleMissing = defineCause<string>({
   title: 'A kernel module that the node needs is not loaded',
   stage: STAGE.podNetwork,
   signals: SIGNALS,
-  explains: ['cni-config-missing', 'iptables-unavailable'],
+  explains: ['cni-config-missing', 'cni-agent-down', 'iptables-unavailable'],
 
   check(node) {
     const [ban] = moduleBans(node, 'overlay');

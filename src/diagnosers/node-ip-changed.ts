@@ -49,7 +49,7 @@ export const nodeIpChanged = defineCause<Lost>({
     cannotBind,
     notMember,
   ],
-  explains: ['apiserver-unreachable', 'etcd-quorum-lost'],
+  explains: ['apiserver-unreachable', 'etcd-quorum-lost', 'control-plane-crashing', 'ca-mismatch'],
 
   check(node) {
     const { flags } = kubeletCommand(node);

@@ -31,7 +31,7 @@ export const proxyInterceptsApiserver = defineCause({
   stage: STAGE.apiServer,
   signals: [refusedByProxy, kubeadmWarns],
   marks: [kubeadmFails, noAnswer],
-  explains: ['apiserver-unreachable', 'apiserver-dns-failure'],
+  explains: ['apiserver-unreachable', 'apiserver-dns-failure', 'ca-mismatch'],
 
   check(node) {
     const { history } = node;

@@ -10,12 +10,13 @@ import { CANNOT_WORK, seemsWell } from './shared/host-fault.ts';
 import { STAGE } from './stage.ts';
 
 /** systemd puts the name in brackets until it has executed the program. */
-const DAEMON = String.raw`comm="\(?(?<program>kubelet|kubelite|containerd|ntainerd|containerd-shim|dockerd|crio|conmon|runc|crun|k3s[\w-]*|rke2|k0s|etcd|kube-apiserver)[:)"]`;
+const DAEMON = String.raw`comm="\(?(?<program>kubelet|kubelite|hyperkube|containerd|ntainerd|containerd-shim|dockerd|crio|conmon|runc|crun|k3s[\w-]*|rke2|k0s|etcd|kube-apiserver)[:)"]`;
 
 const selinux: FaultSignal = {
   anchors: ['avc:  denied', 'avc: denied'],
   pattern: new RegExp(String.raw`denied +\{ (?<access>[\w ]{1,80}) \}.{0,80}${DAEMON}`),
   unless: /permissive=1/,
+  confidence: 'medium',
   from: ['kernel'],
 };
 const selinuxByDaemon: FaultSignal = {
@@ -94,6 +95,7 @@ export const selinuxOrApparmorDenial = defineCause({
     return {
       summary: `SELinux denies ${program} access${values.access ? ` (${values.access})` : ''}, most often because a file has the wrong label.`,
       advisory,
+      confidence: values.access?.includes('execute') ? 'high' : undefined,
       fixes: [relabel(node, streaks, values.program === 'kubelet' && !!values.access?.includes('execute'))],
       settle: sh`getenforce; ausearch -m avc -ts recent`,
     };

@@ -4,7 +4,7 @@ import { sysctlNumber } from '../node/kernel-limits.ts';
 import type { Node } from '../node/node.ts';
 import { runtime } from '../node/runtime.ts';
 import { unitState } from '../node/systemd-unit.ts';
-import { note, restart, run, write, type Risk, type Step } from './fix.ts';
+import { byHand, note, restart, run, write, type Risk, type Step } from './fix.ts';
 import { restartKubelet } from './kubelet.ts';
 import { sh } from './shell.ts';
 
@@ -42,6 +42,12 @@ export function raiseSysctls(
 }
 
 export function setServiceOption(unit: string, topic: string, line: string): Step[] {
+  // The evidence does not tell which of a distribution's units this node runs.
+  if (unit.endsWith('*'))
+    return [
+      byHand(`Run "systemctl edit" on this node's ${unit} unit, and put ${line} under [Service].`),
+      restart(unit),
+    ];
   return [write(`/etc/systemd/system/${unit}.service.d/${PREFIX}-${topic}.conf`, ['[Service]', line]), restart(unit)];
 }
 

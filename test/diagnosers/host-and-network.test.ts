@@ -25,6 +25,7 @@ const FAULTS = {
     request('context deadline exceeded (Client.Timeout exceeded while awaiting headers)'),
     request('http2: client connection lost'),
     request('EOF'),
+    request('dial tcp <redacted>:6443: i/o timeout', '<redacted>:6443'),
     klog(
       'Failed to list *v1.Pod: Get https://192.0.2.10:6443/api/v1/pods?limit=500: dial tcp 192.0.2.10:6443: getsockopt: connection refused',
     ),
@@ -67,12 +68,27 @@ const FAULTS = {
     '\t[ERROR FileExisting-iptables]: iptables not found in system path',
   ],
   'disk-full': [
+    sandbox(
+      'failed to pull image registry.example/pod-watcher:1: write /var/lib/containerd/x: no space left on device',
+    ),
+    [
+      sandbox('mkdir /var/lib/containerd/tmp: no space left on device'),
+      'Filesystem  Size  Used Avail Use% Mounted on',
+      '/dev/sda1    40G   40G     0 100% /',
+    ].join('\n'),
     klog('eviction manager: attempting to reclaim ephemeral-storage'),
     klog('"Failed to make pod data directories" err="mkdir /var/lib/kubelet/pods/7e1d: no space left on device"'),
     '  DiskPressure  True  Sat, 14 Mar 2026 02:10:07 +0000  Sat, 14 Mar 2026 02:00:07 +0000  KubeletHasDiskPressure  kubelet has disk pressure',
     event('EvictionThresholdMet', 'Attempting to reclaim nodefs'),
   ],
   'inodes-exhausted': [
+    [
+      sandbox('mkdir /var/lib/containerd/tmp: no space left on device'),
+      'Filesystem  Size  Used Avail Use% Mounted on',
+      '/dev/sda1    40G   10G   30G  25% /',
+      'Filesystem  Inodes  IUsed IFree IUse% Mounted on',
+      '/dev/sda1   655360 655360     0  100% /',
+    ].join('\n'),
     event('EvictionThresholdMet', 'Attempting to reclaim nodefsInodes'),
     event('Evicted', 'The node was low on resource: inodes.'),
   ],

@@ -17,14 +17,19 @@ const PATHS = [
   '/cacerts',
   '/v1-k3s/',
   '/v1-rke2/',
+  ':6443/api',
+  ':6443/healthz',
+  ':6443/livez',
+  ':6443/readyz',
+  ':6443/version',
 ];
 
 /** Go quotes the URL from 1.14. */
-const REQUEST = String.raw`(?:Get|Post|Put|Patch|Delete) "?(?<server>https?://(?<host>\[[\da-f:]{2,45}\]|[\w.-]{1,253})(?::(?<port>\d{1,5}))?)/(?:apis?/|cacerts|v1-(?:k3s|rke2)/)[^\s"]{0,600}"?: `;
+const REQUEST = String.raw`(?:Get|Post|Put|Patch|Delete) "?(?<server>https?://(?<host>\[[\da-f:]{2,45}\]|[^\s/":]{1,253})(?::(?<port>\d{1,5}))?)/(?:api|healthz|livez|readyz|version|cacerts|v1-(?:k3s|rke2)/)[^\s"]{0,600}"?: `;
 
 /** A CNI plugin dials the Service address, and the API server dials webhooks: neither is the kubelet's own connection. */
 const OTHER_CLIENTS =
-  /(?:network for|create|stop|kill) (?:pod )?sandbox|plugin type=|etworkPlugin \w+ failed|calling webhook|Probe failed|probe failed/;
+  /(?:network for|create|stop|kill) (?:pod )?sandbox|plugin type=|etworkPlugin \w+ failed|calling webhook|[Pp]robe (?:for .{1,300} )?failed/;
 
 /** A kubelet that is cut off fails to renew its lease every ten seconds. */
 const QUIET_SECONDS = 60;

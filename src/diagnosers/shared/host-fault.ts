@@ -6,7 +6,14 @@ import { kubeletUnit } from '../../node/kubelet-command.ts';
 import { kubeletRun } from '../../verdict/kubelet-run.ts';
 
 /** What any starved or stalled machine shows. */
-export const STARVED = ['kubelet-not-running', 'runtime-down', 'pleg-unhealthy', 'apiserver-unreachable'];
+export const STARVED = [
+  'kubelet-not-running',
+  'runtime-down',
+  'pleg-unhealthy',
+  'apiserver-unreachable',
+  'control-plane-crashing',
+  'cni-agent-down',
+];
 
 /** What follows when a daemon cannot open, create or start something. */
 export const CANNOT_WORK = [

@@ -22,6 +22,9 @@ export function failsOnNodeData(error: string): FaultSignal {
   return { anchors: [tail], pattern: new RegExp(`${NODE_PATH}: .${tail}`), unless: NOT_NODE_DATA };
 }
 
+export const ioError = failsOnNodeData('input/output error');
+export const readOnlyError = failsOnNodeData('read-only file system');
+
 /** A line of the kernel, with the device as its `subject`. */
 export function aboutDevice(anchors: string[], pattern: RegExp, rules: Partial<FaultSignal> = {}): FaultSignal {
   return { anchors, pattern, from: ['kernel'], confidence: 'medium', ...rules };
@@ -37,5 +40,6 @@ export function weighDevices(
   if (own) return { device: own, confidence: 'high' };
   const device = devices.find((name) => holdsNodeData(node, name) === undefined);
   if (devices.length < streaks.length) return { device };
-  return device ? { device, advisory: seemsWell(node) } : undefined;
+  const felt = node.history.last(ioError, readOnlyError);
+  return device ? { device, advisory: seemsWell(node) && !(felt && node.history.age(felt) < 330) } : undefined;
 }
