@@ -50,6 +50,20 @@ export const marks = {
     pattern: /Starting (?:k3s|rke2)(?: agent)? v(?<version>\d+\.\d+\.\d+)/,
     from: KUBELET,
   },
+  /** Tells a server from an agent. */
+  launcherUnit: {
+    anchors: [
+      'k3s.service',
+      'k3s-agent.service',
+      'rke2-server.service',
+      'rke2-agent.service',
+      'Engine v2 (',
+      'k0sworker.service',
+      'k0scontroller.service',
+    ],
+    pattern: /^(?:St\w+ )?(?:[\w-]+\.service|Rancher)/,
+    from: KUBELET,
+  },
   /** Lines that tell the distribution; see `distribution-signs.ts`. */
   distributionSign: {
     anchors: [
