@@ -84,7 +84,7 @@ export const ociRuntimeBroken = defineCause<string>({
       confidence: 'medium',
     }),
   ],
-  explains: WITHOUT_PODS,
+  explains: [...WITHOUT_PODS, 'control-plane-crashing'],
 
   check(node) {
     const unit = readUnit(node, runtime(node).unit);

@@ -12,7 +12,7 @@ export const plegUnhealthy = defineCause({
   stage: STAGE.sluggish,
   signals: [
     {
-      anchors: ['pleg was last seen active'],
+      anchors: ['pleg was last'],
       // An old kubelet that has just started counts from the year 1.
       unless: /2562047h/,
       from: ['kubelet'],

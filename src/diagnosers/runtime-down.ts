@@ -52,7 +52,14 @@ export const runtimeDown = defineCause<string>({
     unitFails,
     hint({
       anchors: ['validate service connection', 'unable to determine runtime API', 'runtime typed version failed'],
-      pattern: /code = (?:Unavailable|DeadlineExceeded)|context deadline exceeded/,
+      pattern: /code = (?:Unavail|Deadline)|context deadline exceeded/,
+      unless: PROBING,
+    }),
+    // The pager has cut off what the runtime answered.
+    hint({
+      anchors: ['Kubelet: validate service connection'],
+      unless: /code = Un(?:avail|impl|known)|code = Deadline|not implemented|dial unix/,
+      confidence: 'low',
     }),
     hint({
       anchors: ['container runtime is not running', 'docker service is not active', 'the endpoint has been started'],
@@ -108,7 +115,12 @@ export const runtimeDown = defineCause<string>({
       summary: `The container runtime, ${kind}, ${state}, so the kubelet can neither start nor watch pods.`,
       fixes: absent ? [install(node, kind)] : [start(node, kind), readWhy(node, kind)],
       // The kubelet's words alone do not tell a stopped runtime from a wrong socket.
-      confidence: details || (crashes && found.streaks.length > 1) ? undefined : 'medium',
+      confidence:
+        !details &&
+        !crashes &&
+        found.streaks.some(({ last }) => last.signal === socketRefuses || last.signal === dockerRefuses)
+          ? 'medium'
+          : undefined,
       settle: sh`systemctl status ${unit}`,
     };
   },
@@ -130,7 +142,9 @@ export const runtimeDown = defineCause<string>({
 function counts({ node }: Case<string>, streak: Case<string>['streaks'][number]): boolean {
   const { history } = node;
   const { signal, values } = streak.last;
-  if (durationOf(streak) < RESTART_SECONDS && history.after(streak.last, ...RUNTIME_BACK)) return false;
+  // The kubelet goes on failing for a moment after the runtime is back.
+  const since = history.age(streak.last) > RESTART_SECONDS && !streak.last.fatal ? streak.first : streak.last;
+  if (durationOf(streak) < RESTART_SECONDS && history.after(since, ...RUNTIME_BACK)) return false;
   if (streak.last.message.includes('dockershim.sock') && history.last(crictlGuesses)) return false;
   if (signal === statusFails) {
     const timeout = history.last(requestTimesOut);

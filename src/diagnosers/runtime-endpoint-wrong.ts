@@ -46,6 +46,14 @@ export const runtimeEndpointWrong = defineCause<string | undefined>({
       confidence: 'medium',
     }),
     atStart({
+      anchors: ['validate service connection', 'unable to determine runtime API'],
+      pattern: /dial unix (?<socket>\/[\w./-]{1,200}): connect: no such f/,
+      // Where some runtime or distribution puts its socket.
+      unless:
+        /\/(?:run|k3s)\/containerd\/containerd\.sock:|\/(?:k0s|common\/run)\/containerd\.sock:|\/crio\/crio\.sock:|\/(?:cri-dockerd|dockershim)\.sock:/,
+      confidence: 'medium',
+    }),
+    atStart({
       anchors: ['only support unix socket endpoint', 'failed to run Kubelet: protocol '],
       pattern: /only support unix socket endpoint|protocol "\w{1,20}" not supported/,
     }),
@@ -85,10 +93,24 @@ function lastUsed({ history }: Node): RuntimeKind | undefined {
   return kindIn(history.last(marks.runtimeConnected)?.values.runtime);
 }
 
+/** The runtime that the log shows at work, if no other is mentioned. */
+function onlyOneLogging({ history }: Node): RuntimeKind | undefined {
+  const started = history.last(marks.runtimeServing, marks.containerdVersion, marks.crioVersion);
+  if (!started || history.after(started, marks.runtimeExited)) return undefined;
+  const hits = history.latest().filter(({ component }) => component === 'runtime');
+  const kinds = new Set(hits.flatMap(({ program, message }) => kindIn(program) ?? kindIn(message.toLowerCase()) ?? []));
+  return kinds.size === 1 ? [...kinds][0] : undefined;
+}
+
 /** The runtimes that run here on another socket. */
 function serving(node: Node, dialed: string | undefined): RuntimeKind[] {
   const others = RUNTIME_KINDS.filter((kind) => !sameSocket(socketOf(node, kind), dialed));
-  const running = others.filter((kind) => isActive(node, CRI_UNITS[kind]) || node.files.exists(socketOf(node, kind)));
+  const running = others.filter(
+    (kind) =>
+      isActive(node, CRI_UNITS[kind]) ||
+      node.files.exists(socketOf(node, kind)) ||
+      (kind !== kindIn(dialed) && onlyOneLogging(node) === kind),
+  );
   const used = others.filter((kind) => kind !== 'docker' && kind === lastUsed(node) && kind !== kindIn(dialed));
   // containerd also runs below Docker, so it comes last.
   return [...new Set([...used, ...running.toReversed()])];
@@ -107,7 +129,7 @@ function checkDialed(node: Node): Check<string> {
   const itsSocket = own && sameSocket(socket, socketOf(node, own));
   const unit = own === 'containerd' ? distribution(node).containerdUnit : own && CRI_UNITS[own];
   const installed = itsSocket && unit ? isInstalled(node, unit) : false;
-  const switched = lastUsed(node) && lastUsed(node) !== own;
+  const switched = (lastUsed(node) ?? onlyOneLogging(node) ?? own) !== own;
   // The built-in dockershim serves its socket only once Docker answers.
   const builtIn = socket.includes('dockershim') && (kubeletMinor(node) ?? 0) < DOCKERSHIM_REMOVED_IN;
   if (installed || builtIn || (installed === undefined && !switched)) return undefined;

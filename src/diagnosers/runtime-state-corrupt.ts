@@ -4,6 +4,7 @@ import { blank, sh } from '../fixes/shell.ts';
 import type { Streak } from '../logs/history.ts';
 import { marks } from '../logs/marks.ts';
 import type { Signal } from '../logs/signal.ts';
+import { distribution } from '../node/distribution.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
 import type { Node } from '../node/node.ts';
 import { storageFolder } from '../node/runtime-install.ts';
@@ -126,6 +127,7 @@ function isTheRuntimes({ history }: Node, { last }: Streak): boolean {
 function startAfresh(node: Node, kind: RuntimeKind, layers: boolean): Fix {
   const folder = storageFolder(node, kind);
   const unit = runtimeUnit(node, kind);
+  const { id, launcher } = distribution(node);
   const aside = `${folder}.damaged`;
   const imports: Step[] = [
     note('Only without a registry:'),
@@ -136,7 +138,11 @@ function startAfresh(node: Node, kind: RuntimeKind, layers: boolean): Fix {
     risk: 'manual',
     steps: [
       ...(layers ? [byHand('If only one image fails, "crictl rmi" on it is enough.')] : []),
-      run(sh`systemctl stop ${[...new Set([kubeletUnit(node).name, unit])]} kubepods.slice`),
+      run(
+        launcher === 'rancher'
+          ? sh`${`${id}-killall.sh`}`
+          : sh`systemctl stop ${[...new Set([kubeletUnit(node).name, unit])]} kubepods.slice`,
+      ),
       run(
         sh`test -e ${aside} || mv ${folder} ${aside}`,
         sh`systemctl stop ${unit}; mv ${folder} ${`${folder}.new`} && mv ${aside} ${folder}`,

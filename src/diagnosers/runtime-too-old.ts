@@ -10,7 +10,7 @@ import { runtime, RUNTIMES, type RuntimeKind } from '../node/runtime.ts';
 import { isAtLeast } from '../node/version.ts';
 import { runtimeProblem } from '../releases/runtimes.ts';
 import { defineCause, type FaultSignal } from './diagnoser.ts';
-import { kindOf, PROBING, unknownService } from './shared/runtime.ts';
+import { kindOf, NO_SUCH_SERVICE, PROBING, unknownService } from './shared/runtime.ts';
 import { STAGE } from './stage.ts';
 
 const NEEDS_CRI_V1_FROM = 26;
@@ -30,7 +30,7 @@ export const runtimeTooOld = defineCause<string>({
     {
       ...unknownService,
       // These have no plugin that could be off.
-      pattern: /(?<socket>cri-?dockerd(?:\.sock)?|crio\.sock)/,
+      pattern: new RegExp(`^(?=.{0,600}?(?<socket>cri-?dockerd|crio\\.sock)).{0,600}?(?:${NO_SUCH_SERVICE.source})`),
       unless: undefined,
       confidence: 'high',
     },

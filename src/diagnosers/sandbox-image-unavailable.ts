@@ -30,7 +30,7 @@ const SIGNALS = [
       'failed pulling image',
       'failed to pull image',
       'unable to inspect docker image',
-      'docker://',
+      'source docker://',
       'No such image',
     ],
     pattern: inSandbox(

@@ -44,6 +44,7 @@ const EXCERPTS = {
     'CRI-O at the start': [refused('/var/run/crio/crio.sock')],
     'cri-dockerd beside a containerd that runs': [
       logrus('containerd', 'info', 'containerd successfully booted in 0.04s'),
+      logrus('dockerd', 'info', 'Daemon has completed initialization'),
       refused('/run/cri-dockerd.sock'),
     ],
     dockershim: [
@@ -69,6 +70,7 @@ const EXCERPTS = {
     kubeadm: [
       `\t[ERROR CRI]: container runtime is not running: output: time="2026-05-04T03:12:10Z" level=fatal msg=${JSON.stringify(`${validate(SOCKET)}: ${UNKNOWN}`)}`,
     ],
+    'a line that the pager cut': [`${NO_CRI.slice(0, NO_CRI.indexOf('emented'))}>`],
     'a plugin that fails': [
       criFails(
         'failed to create CRI service: failed to create stream server: failed to get stream server address: no default routes found',
@@ -79,6 +81,11 @@ const EXCERPTS = {
   'runtime-endpoint-wrong': {
     "dockershim's socket after 1.24": [
       exits(`unable to determine runtime API version: ${dial('/var/run/dockershim.sock')}`),
+    ],
+    'a slip in the path': [refused('/run/containerd.sock')],
+    'a runtime that the log never mentions': [
+      logrus('containerd', 'info', 'containerd successfully booted in 0.04s'),
+      refused('/var/run/crio/crio.sock'),
     ],
     'no endpoint in the config': [
       failed(

@@ -57,9 +57,12 @@ export const socketRefuses: FaultSignal = {
   quietSeconds: 45,
 };
 
+export const NO_SUCH_SERVICE =
+  /unknown service runtime\.v1|CRI v1 \w+ API is not implemented|validate service connection.{0,300}?code = Unimpl/;
+
 export const unknownService: FaultSignal = {
-  anchors: ['unknown service runtime.v1', 'API is not implemented for endpoint'],
-  pattern: /unknown service runtime\.(?<api>v1\w{0,8})\.|CRI v1 \w+ API is not implemented/,
+  anchors: ['unknown service runtime.v1', 'validate service connection'],
+  pattern: NO_SUCH_SERVICE,
   unless: /cri-?dockerd|crio\.sock/,
   from: ['kubelet'],
   confidence: 'medium',
