@@ -5,14 +5,14 @@ import { withText, type FileRecord, type Snapshot } from './snapshot.ts';
 
 const DOMAINS =
   'com|net|org|io|co|dev|app|cloud|ai|info|biz|edu|gov|mil|internal|local|localdomain|lan|corp|home|intra|intranet|private|test|example|eu|uk|de|fr|nl|ch|at|it|es|se|no|dk|fi|cz|ru|cn|jp|kr|in|au|nz|br|ca|us';
-const WORD = /(?<![A-Za-z\d.-])(?:(?<=\\)[nt])?[A-Za-z\d][A-Za-z\d.-]*/g;
+const WORD = /[A-Za-z\d][A-Za-z\d.-]*/g;
 const IN_A_DOMAIN = new RegExp(`^(?:[a-z\\d-]+\\.)+(?:${DOMAINS})$`);
 /** Names of projects and public registries, and words that only look like host names. Diagnosis needs them. */
 const PUBLIC =
   /(?:^|\.)(?:(?:k8s|x-k8s|kubernetes|docker|gcr|ghcr|quay|containerd|cri-o|k3s|rke2|k0sproject|cattle|cilium|etcd|cni|openshift|opentelemetry|sigs|grpc|systemd|cncf|microk8s)\.(?:io|dev)|(?:github|docker|rancher|coreos|redhat|ubuntu|microsoft)\.com|(?:golang|kernel|debian|freedesktop|projectcalico|opencontainers|uber|ntp)\.org|pkg\.dev|(?:cluster|rc|sysctl|localhost)\.(?:local|localdomain)|net)$|^(?:io|net|kernel|vm|fs|cpu|memory)\.|(?:^|[.-])(?:client|server|peer|etcd|proxy|request|root)\.ca$/;
 /** A host of such a name tells nothing, and the word means other things too. */
 const COMMON =
-  /^(?:localhost.*|ip6-.*|kubernetes|kubelet|kube|node|host|master|worker|server|agent|control-plane|default|cluster|local|system|linux|ubuntu|debian|centos|fedora|rocky|flatcar|minikube|microk8s|kind|k3s|k0s|k8s|rke2|talos|etcd|docker|containerd|api|proxy|registry|test|unix|tcp|\d+|.{1,2})$/;
+  /^(?:localhost.*|ip6-.*|kubernetes|kubelet|kube|node|host|master|worker|server|agent|control-plane|default|cluster|local|system|linux|ubuntu|debian|centos|fedora|rocky|flatcar|minikube|microk8s|kind|k3s|k0s|k8s|rke2|talos|etcd|docker|containerd|api|proxy|registry|test|unix|tcp|v?\d+|[a-z]{1,2})$/;
 /** Where a file or a log names a host without its domain. */
 const NAMED =
   /(?:https?:\/\/(?:[^\s/@]{1,256}@)?|hostname-override[= ]|[nN]ode-?[nN]ame[=:] ?"?|\bnode=\\?"|system:node:)([A-Za-z][\w.-]{0,252})/g;

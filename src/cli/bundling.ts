@@ -10,8 +10,7 @@ import { History, type Streak } from '../logs/history.ts';
 import { markdownOf } from '../report/markdown.ts';
 import { reportOf } from '../report/report.ts';
 import { verdictOf, type Verdict } from '../verdict/verdict.ts';
-import { Scanner } from '../logs/scan.ts';
-import { nodeOf, type Node } from '../node/node.ts';
+import { nodeFrom } from './evidence.ts';
 
 export interface BundleOptions {
   maxSize: number;
@@ -136,13 +135,4 @@ async function verdictOn(snapshot: Snapshot, logs: KeptLog[]): Promise<Verdict> 
 
 function causeOf({ status, findings }: Verdict): string {
   return status === 'broken' ? (findings[0]?.cause.id ?? status) : status;
-}
-
-async function nodeFrom(read: (readLog: LogReader) => Promise<Snapshot>, history = new History()): Promise<Node> {
-  const scanner = new Scanner(SIGNALS);
-  const snapshot = await read(async (log) => {
-    history.logs.push(await scanner.scan(log, (hit) => history.record(hit)));
-  });
-  if (snapshot.capturedAt !== undefined) history.now = { clock: 'utc', milliseconds: snapshot.capturedAt };
-  return nodeOf(snapshot, history);
 }

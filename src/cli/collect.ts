@@ -37,7 +37,7 @@ async function collectBundle(options: Options): Promise<void> {
   const timer = setInterval(() => tell(`collecting; ${megabytes(read)} of logs so far`), PROGRESS_MILLISECONDS);
   const { archive, removed, gaps } = await bundleOf(
     (readLog, tally) =>
-      gather([], { ...options, collecting: { since: options.since, thorough: true, tally } } as HostOptions, readLog),
+      gather([], { ...options, collecting: { since: options.since, thorough: true, tally } }, readLog),
     { ...options, progress: (bytes) => (read = bytes) },
   ).finally(() => clearInterval(timer));
 

@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { joinSnapshots, type LogReader, type Snapshot } from '../bundle/snapshot.ts';
+import type { CollectOptions } from '../collectors/collect.ts';
 import { SIGNALS } from '../diagnosers/index.ts';
 import { InputError } from '../errors.ts';
 import { History } from '../logs/history.ts';
@@ -10,10 +11,15 @@ import { nodeOf, type Node } from '../node/node.ts';
 
 export interface HostOptions {
   root?: string;
+  collecting?: CollectOptions;
 }
 
 /** This machine, unless inputs or `--root` name other evidence. */
-export async function gather(inputs: string[], { root }: HostOptions, readLog: LogReader): Promise<Snapshot> {
+export async function gather(
+  inputs: string[],
+  { root, collecting }: HostOptions,
+  readLog: LogReader,
+): Promise<Snapshot> {
   const snapshots: Snapshot[] = [];
   if (root !== undefined || !inputs.length) {
     if (root !== undefined && !(await stat(root).catch(() => undefined))?.isDirectory())
@@ -22,16 +28,22 @@ export async function gather(inputs: string[], { root }: HostOptions, readLog: L
       import('../collectors/collect.ts'),
       import('../collectors/local-host.ts'),
     ]);
-    snapshots.push(await collect(new LocalHost(root && resolve(root)), readLog));
+    snapshots.push(await collect(new LocalHost(root && resolve(root)), readLog, collecting));
   }
   for (const input of inputs) snapshots.push(await (await import('../bundle/read.ts')).readInput(input, readLog));
   return joinSnapshots(snapshots);
 }
 
-export async function loadNode(inputs: string[], options: HostOptions): Promise<Node> {
+export function loadNode(inputs: string[], options: HostOptions): Promise<Node> {
+  return nodeFrom((readLog) => gather(inputs, options, readLog));
+}
+
+export async function nodeFrom(
+  read: (readLog: LogReader) => Promise<Snapshot>,
+  history = new History(),
+): Promise<Node> {
   const scanner = new Scanner(SIGNALS);
-  const history = new History();
-  const snapshot = await gather(inputs, options, async (log) => {
+  const snapshot = await read(async (log) => {
     history.logs.push(await scanner.scan(log, (hit) => history.record(hit)));
   });
   if (snapshot.capturedAt !== undefined) history.now = { clock: 'utc', milliseconds: snapshot.capturedAt };

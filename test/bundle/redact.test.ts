@@ -56,6 +56,10 @@ test.for([
   expect(redactText(text)).toBe(text);
 });
 
+test('a short token is a token', () => {
+  expect(redactText('K3S_TOKEN=12345')).toBe(`K3S_TOKEN=${REDACTED}`);
+});
+
 test('a number becomes a string where the syntax needs one', () => {
   expect(JSON.parse(redactText('{"password":123456,"port":1}'))).toEqual({ password: REDACTED, port: 1 });
   expect(redactText('password = 123456\n')).toBe(`password = "${REDACTED}"\n`);

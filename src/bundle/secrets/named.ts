@@ -21,6 +21,10 @@ const NO_ARGUMENT =
 /** How the next part of a Go error begins. */
 const PLAIN_WORD = /^(?:[A-Z]?[a-z']{1,15}(?:-[a-z]{1,12})?|[A-Z]{2,5}|x509|[1-5]\d\d|[[(][a-z]{1,15})[.,:]?$/;
 
+/** A struct, a map or a table, whose own fields are judged by their own names. */
+const NESTED = /(?:&[\w.]{1,60}|\w{1,30}\.\w{1,40})?\{|map\[|\[\]|\(\*/y;
+const MENTIONED = /^(?:pass(?:word|phrase)|token)$/i;
+
 const NAMES = new Map<string, [SecretName | undefined, SecretName | undefined]>();
 
 export function namedSecrets(text: string): Secret[] {
@@ -70,7 +74,7 @@ function meaningsOf(name: string): [asKey?: SecretName, asVariable?: SecretName]
 function valueOf(text: string, start: number, end: number, meaning: SecretName): Range[] {
   const name = text.slice(start, end);
   const separator = matchAt(SEPARATOR, text, end);
-  if (!separator) return /^--?[a-z]/i.test(name) ? flagArgument(text, start, end) : [];
+  if (!separator) return /^--?[a-z]/i.test(name) ? flagArgument(text, start, end) : mentioned(text, name, end);
   const [all, closing, left, sign, right] = separator;
   const at = end + all.length;
   const opening = QUOTE_BEFORE.exec(before(text, start, 16))?.[0];
@@ -95,7 +99,7 @@ function valueOf(text: string, start: number, end: number, meaning: SecretName):
   if (quoted) return prose && /^[\s,}]/.test(text[quoted.ranges[0]?.start ?? at] ?? '') ? [] : quoted.ranges;
   const afterScheme = skip(SCHEME, text, at);
   if (afterScheme > at && /auth/i.test(name)) return [bareAt(text, afterScheme, ENDS.flow)];
-  if (matchAt(/&?[\w.]{0,40}\{|map\[|\[\]|\(\*/y, text, at) && (colon || text[at] === '{')) return [];
+  if (matchAt(colon || left ? NESTED : /\{\\*"/y, text, at)) return [];
   if (prose) return proseValue(text, start, at, meaning);
   if (colon) {
     // An image and its tag, or a host and its port.
@@ -139,4 +143,15 @@ function flagArgument(text: string, start: number, end: number): Range[] {
   const quoted = quotedAt(text, at, false);
   if (matchAt(NO_ARGUMENT, text, quoted?.ranges[0]?.start ?? at)) return [];
   return quoted?.ranges ?? [bareAt(text, at, text[end] === ',' ? ENDS.flow : ENDS.word)];
+}
+
+/** `<password>x</password>`, or a message's `password "x"` and `token x`. A token's public id is short. */
+function mentioned(text: string, name: string, end: number): Range[] {
+  if (text[end] === '>' && matchAt(/>[^<\n]{1,4096}<\//y, text, end)) return [bareAt(text, end + 1, /</g)];
+  if (text[end] !== ' ' || !MENTIONED.test(name)) return [];
+  const quoted = quotedAt(text, end + 1, false);
+  if (quoted && /^p/i.test(name)) return quoted.ranges;
+  const start = quoted?.ranges[0]?.start ?? end + 1;
+  const word = matchAt(/[\w+/=-]{16,}(?![\w+/=-]|[.:]\w)/y, text, start)?.[0] ?? '';
+  return /\d/.test(word) ? [{ start, end: start + word.length }] : [];
 }

@@ -58,9 +58,9 @@ const NOTHING =
 const REFERENCE = /^\$(?:[A-Z_]+|\{\w+\}?|\(\w+\)?)$/;
 const SYSTEM_PATH = /^(?:file:\/\/)?\/(?:etc|var|run|usr|opt|home|root|tmp|srv|mnt|proc|host)\/[\w./@:-]*$/;
 const PATH = /^\.{0,2}\/[a-z\d._/-]*$|^[\w./-]+\.(?:key|pem|crt|json|ya?ml|conf|csv)$/;
-/** A count, a port, a duration, a version, a mode, or the namespace and name of an object. */
+/** A count, a duration, a version, a mode, or the namespace and name of an object. */
 const SETTING =
-  /^(?:\d{1,5}|(?:\d{1,4}[hms]){1,3}|v?\d+(?:\.\d+){1,3}|latest|simple|(?:default|[a-z]+-system)\/[a-z\d.-]+)$/;
+  /^(?:\d{1,3}|(?:\d{1,4}[hms]){1,3}|v?\d+(?:\.\d+){1,3}|latest|simple|(?:default|[a-z]+-system)\/[a-z\d.-]+)$/;
 
 export function isSecretValue(value: string, { kind, weak }: SecretName): boolean {
   if (value === REDACTED || NOTHING.test(value) || REFERENCE.test(value) || SYSTEM_PATH.test(value)) return false;

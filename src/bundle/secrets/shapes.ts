@@ -23,6 +23,12 @@ const SHAPES: Shape[] = [
     kind: 'token',
     pattern: /((?:gh[pousr]_|github_pat_|glpat-|dckr_pat_|xox[abps]-|ya29\.|hvs\.|tskey-|dop_v1_)[\w.-]{20,})/g,
   },
+  // Their short flag for it, as typed and as the installer writes it into the unit.
+  {
+    kind: 'token',
+    pattern:
+      /-t(?<=\b(?:k3s|rke2)[ \0](?:server|agent)\b[^\n]{0,400}[ \0]-t|\t'-t)(?:' \\\r?\n\t'|[ =\0]["']?)([^\s"'\0]+)/g,
+  },
   // curl, etcdctl and crictl.
   {
     kind: 'password',
