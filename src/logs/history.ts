@@ -1,4 +1,5 @@
 import type { Stamp } from './entry.ts';
+import { settle } from './line-hit.ts';
 import type { ScannedLog } from './scan.ts';
 import type { Hit, Signal, Source } from './signal.ts';
 import { secondsBetween } from './stamp.ts';
@@ -52,6 +53,7 @@ export class History {
         if (!other || isAfter(streak.last, other.last)) latest.set(subject, streak);
       }
     }
+    for (const { first, last } of latest.values()) [first, last].forEach(settle);
     return [...latest.values()].sort((a, b) => compareHits(b.last, a.last));
   }
 

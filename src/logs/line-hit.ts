@@ -51,3 +51,12 @@ export class LineHit implements Hit {
     return this.wording.entry.pid;
   }
 }
+
+/** Makes the hit plain data, which can be copied. */
+export function settle(hit: Hit): void {
+  if (Object.hasOwn(hit, 'text')) return;
+  for (const key of ['text', 'message', 'host', 'pid'] as const) {
+    Object.defineProperty(hit, key, { value: hit[key], enumerable: true, writable: true });
+  }
+  if (hit.before) settle(hit.before);
+}

@@ -35,7 +35,7 @@ export interface Source {
   interleaved: boolean;
 }
 
-/** Its text, message, host and pid are getters, which `{ ...hit }` does not copy. */
+/** From the scanner, its text, message, host and pid are getters; from `History`, it is plain data. */
 export interface Hit extends Entry {
   signal: Signal;
   source: Source;

@@ -143,3 +143,11 @@ test('a stream may reuse its buffer', async () => {
   expect(whole.length).toBeGreaterThan(1000);
   expect(reused.map(shown)).toEqual(whole.map(shown));
 });
+
+test('a hit from the history can be copied', async () => {
+  const history = new History();
+  const { hits } = await scan(format('short').toString().repeat(20));
+  for (const hit of hits) history.record(hit);
+  const { message, text, pid } = { ...history.last(hits[2].signal) };
+  expect([message, text, pid]).toEqual([hits[2].message, hits[2].text, 1157]);
+});
