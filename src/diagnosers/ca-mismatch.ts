@@ -115,6 +115,8 @@ export const caMismatch = defineCause<Foreign>({
       summary:
         "The API server's certificate is not signed by the CA that this node trusts: the cluster was set up anew, its CA was replaced, or something else answers.",
       fixes: [compareAuthorities(node)],
+      // kubectl has a kubeconfig of its own.
+      confidence: streaks.every(({ last }) => last.message.startsWith('Unable to connect')) ? 'medium' : undefined,
       settle: showServed(node),
     };
   },

@@ -1,6 +1,7 @@
 import { byHand, run, type Fix } from '../fixes/fix.ts';
 import { identityFix } from '../fixes/kubelet-credentials.ts';
 import { blank, sh } from '../fixes/shell.ts';
+import { marks } from '../logs/marks.ts';
 import type { Hit } from '../logs/signal.ts';
 import { secondsBetween } from '../logs/stamp.ts';
 import { dayOf, kubeletCertificate } from '../node/certificates.ts';
@@ -18,7 +19,7 @@ import {
 import { STAGE } from './stage.ts';
 
 const DAY = 86_400_000;
-const EARLY = String.raw`${EXPIRED_OR_EARLY}: current time (?<shown>\S{1,40}) is before (?<start>[\dT:Z+-]{1,40})`;
+const EARLY = String.raw`${EXPIRED_OR_EARLY}: current time (?<shown>\S{1,40}) is b(?:efore (?<start>[\dT:Z+-]{1,40}))?`;
 
 /** After the clock has jumped back, other logs end in its future. So only this line's own log can say that it is old. */
 const tooEarly: FaultSignal = { ...servingError([EXPIRED_OR_EARLY], EARLY), quietSeconds: Infinity };
@@ -27,6 +28,13 @@ const QUIET_SECONDS = 330;
 /** These show that two machines disagree, but not which is wrong. */
 const DISAGREEMENTS: FaultSignal[] = [
   clientError([EXPIRED_OR_EARLY], EARLY),
+  {
+    anchors: [EXPIRED_OR_EARLY],
+    pattern: new RegExp(String.raw`/v2/\S{0,400} (?:tls: failed to verify certificate: )?x509: ${EARLY}`),
+    from: ['kubelet', 'runtime'],
+    confidence: 'medium',
+    clearedBy: [marks.sandboxStarted],
+  },
   {
     anchors: ['prober found high clock drift', 'the clock difference against peer'],
     from: ['control-plane'],
@@ -47,7 +55,7 @@ export const clockSkew = defineCause<Clocks>({
   signals: [
     tooEarly,
     internalError([EXPIRED_OR_EARLY], EARLY),
-    { anchors: ['the certificate is not valid yet'], clearedBy: ACCEPTED },
+    { anchors: ['the certificate is not valid yet', "server time isn't set properly"], clearedBy: ACCEPTED },
     {
       anchors: ['Signature expired: ', 'Signature not yet current: '],
       from: ['kubelet'],
@@ -95,12 +103,12 @@ export const clockSkew = defineCause<Clocks>({
     }
     return {
       summary: values.shown
-        ? `The clock says ${values.shown}, before a certificate's start at ${values.start}: it is behind, or the issuer's was ahead.`
+        ? `The clock says ${values.shown}, before a certificate's start${values.start ? ` at ${values.start}` : ''}: it is behind, or the issuer's was ahead.`
         : "This node's clock disagrees with that of another machine, which upsets certificates, tokens and leases.",
       fixes: [setTime(node), keepTime()],
       advisory: streaks.every(({ last }) => DISAGREEMENTS.includes(last.signal)) && wasAccepted(node),
-      // An older line of the same log may lack the dates.
-      explains: values.shown ? ['control-plane-cert-expired'] : [],
+      // A line without dates looks like an expiry, and a registry's certificate fails as the API server's does.
+      explains: values.shown ? ['control-plane-cert-expired', 'sandbox-image-unavailable'] : [],
       settle,
     };
   },

@@ -8,7 +8,7 @@ import { defineCause } from './diagnoser.ts';
 import { clientError, EXPIRED_OR_EARLY, internalError, servingError, wasAccepted } from './shared/api-refusals.ts';
 import { STAGE } from './stage.ts';
 
-const EXPIRED = String.raw`${EXPIRED_OR_EARLY}: current time \S{1,40} is after (?<day>\d{4}-\d\d-\d\d)`;
+const EXPIRED = String.raw`${EXPIRED_OR_EARLY}: current time \S{1,40} is a(?:fter (?<day>\d{4}-\d\d-\d\d))?`;
 /** Go before 1.14 does not say which, and a pager may cut it off. */
 const UNDATED = String.raw`${EXPIRED_OR_EARLY}(?!: current time \S{1,40} is [ab])`;
 

@@ -122,7 +122,7 @@ function isOurs(node: Node, hit: Hit): boolean {
   // In a container, a program is process 1.
   if (item) return !hit.component && /^[EF]\d{4} \S+ +1 |^Error: invalid argument/.test(hit.message);
   const theirs = COMPONENTS.some((component) => controlPlaneFlagRemoval(component, flag));
-  return theirs && !kubeletFlagRemoval(flag) && /^Error: unknown flag/.test(hit.message);
+  return theirs && !kubeletFlagRemoval(flag) && /^(?:Error: )?unknown flag/.test(hit.message);
 }
 
 /** Where a manifest has what a log line refuses, although no table knows it. */

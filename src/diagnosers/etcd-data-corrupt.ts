@@ -71,7 +71,9 @@ export const etcdDataCorrupt = defineCause({
     const own = streaks.filter(({ last }) => {
       if (last.signal === sqliteDamage)
         return /^k[03]s/.test(last.program ?? '') || /kine|starting kubernetes|datastore/.test(last.message);
-      return last.signal !== boltDamage || isControlPlaneLine(node, last);
+      // containerd is neither a container nor a part of the k3s process.
+      const elsewhere = last.program === 'k3s' || (!last.component && last.text.includes(' stderr F '));
+      return last.signal !== boltDamage || elsewhere || isControlPlaneLine(node, last);
     });
     if (!own.length) return undefined;
     if (own.every(({ last }) => last.signal === sqliteDamage)) {

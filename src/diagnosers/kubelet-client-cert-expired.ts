@@ -35,6 +35,13 @@ export const kubeletClientCertExpired = defineCause<Certificate>({
       confidence: 'medium',
       clearedBy: ACCEPTED,
     },
+    {
+      anchors: ['No valid client certificate is found', 'since a valid client cert was found'],
+      from: ['kubelet'],
+      // A kubelet that never got one says the same.
+      confidence: 'low',
+      clearedBy: ACCEPTED,
+    },
     turnedAway,
   ],
   explains: ['kubelet-kubeconfig-missing', 'bootstrap-token-invalid', 'kubelet-unauthorized', 'kubelet-rbac-forbidden'],

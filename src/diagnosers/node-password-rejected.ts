@@ -14,7 +14,7 @@ const onServer: FaultSignal = {
     'unable to verify hash for node',
     'Node password validation failed for',
   ],
-  pattern: /(?:for node|failed for) '?(?<subject>[\w.-]+)(?:'?: hash does not match|', using passwd)/,
+  pattern: /(?:for node|failed for) ['[]?(?<subject>[\w.-]{1,253})(?:'?: hash does not match|', using passwd|\])/,
 };
 
 export const nodePasswordRejected = defineCause({

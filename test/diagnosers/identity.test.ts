@@ -49,6 +49,14 @@ test.for([
     `{"level":"warn","msg":"rejected connection","remote-addr":"127.0.0.1:4000","error":"tls: failed to verify client certificate: ${AFTER}"}`,
   ],
   ['clock-skew', post(BEFORE)],
+  ['clock-skew', k3s("server time isn't set properly: 1970-01-01 00:00:40 +0000 UTC", 'fatal')],
+  [
+    'clock-skew',
+    kubelet(
+      `"Failed to create sandbox for pod" err="failed to get sandbox image \\"registry.k8s.io/pause:3.9\\": failed to do request: Head \\"https://registry.k8s.io/v2/pause/manifests/3.9\\": ${BEFORE}"`,
+    ),
+  ],
+  ['control-plane-cert-expired', kubelet(`Post "https://10.0.0.1:6443/api/v1/nodes": ${AFTER.slice(0, -18)}>`)],
   [
     'clock-skew',
     k3s(`failed to get CA certs: Get "https://127.0.0.1:6444/cacerts": tls: failed to verify certificate: ${BEFORE}`),
