@@ -6,10 +6,10 @@ const RUNTIME = ['runtime'] as const;
 const UNIT_EXITED = ['ain process exited', 'Failed with result', 'entered failed state'];
 const SNAP_UNIT = 'snap application microk8s.daemon-kubel';
 
-/** systemd's line, in its wording from 219 on, or that of k0s about a process that it supervises. */
+/** systemd's line, in its wording from 219 on, or a launcher's about a process that it supervises. */
 function exitOf(process: string): RegExp {
   const systemd = String.raw`\.service(?:: [Mm]ain process exited|: Failed with result| entered failed state)`;
-  return new RegExp(`${systemd}|msg="respawning in \\w+" component=${process}`);
+  return new RegExp(`${systemd}|msg="respawning in \\w+" component=${process}|\\b${process} exited: `, 'i');
 }
 
 export const marks = {
@@ -22,15 +22,24 @@ export const marks = {
   /** systemd or a launcher began a kubelet run. k3s and RKE2 count as started only after the kubelet has. */
   kubeletLaunched: {
     anchors: [
-      ...['Started kubelet', 'Started Kubernetes Kubelet', 'Started Kubelet', 'Started k0s', SNAP_UNIT],
-      ...['Starting k3s', 'Starting Lightweight', 'Starting rke2', 'Starting Rancher', 'Running kubelet --'],
-      ...['go nuts pid', 'Restarted ('],
+      'Started kubelet',
+      'Started Kubernetes Kubelet',
+      'Started Kubelet',
+      'Started k0s',
+      SNAP_UNIT,
+      'Starting k3s',
+      'Starting Lightweight',
+      'Starting rke2',
+      'Starting Rancher',
+      'Running kubelet --',
+      'go nuts pid',
+      'Restarted (',
     ],
     pattern: /^Start(?:ed|ing) |Running kubelet --|(?:go nuts pid \d+|Restarted \(\d+\))" component=kubelet/,
     from: KUBELET,
   },
   kubeletExited: {
-    anchors: [...UNIT_EXITED, 'respawning in '],
+    anchors: [...UNIT_EXITED, 'respawning in ', 'Kubelet exited: '],
     pattern: exitOf('kubelet'),
     from: KUBELET,
     lastWords: true,
@@ -38,8 +47,15 @@ export const marks = {
   /** Also logged between the runs of a crash loop. */
   kubeletStopped: {
     anchors: [
-      ...['Stopped kubelet', 'Stopped Kubernetes Kubelet', 'Stopped Kubelet', 'Stopped k0s', SNAP_UNIT],
-      ...['Stopped k3s', 'Stopped Lightweight', 'Stopped rke2', 'Stopped Rancher'],
+      'Stopped kubelet',
+      'Stopped Kubernetes Kubelet',
+      'Stopped Kubelet',
+      'Stopped k0s',
+      SNAP_UNIT,
+      'Stopped k3s',
+      'Stopped Lightweight',
+      'Stopped rke2',
+      'Stopped Rancher',
     ],
     pattern: /^Stopped /,
     from: KUBELET,
@@ -67,8 +83,15 @@ export const marks = {
   /** Lines that tell the distribution; see `distribution-signs.ts`. */
   distributionSign: {
     anchors: [
-      ...['/rancher/k3s/', '/rancher/rke2/', '/etc/k0s/', '/run/k0s/', '/snap/microk8s/current'],
-      ...['/etc/eks/', '/opt/deckhouse/', 'node.openshift.io', '/etc/kubernetes/kubelet-config.yaml'],
+      '/rancher/k3s/',
+      '/rancher/rke2/',
+      '/etc/k0s/',
+      '/run/k0s/',
+      '/snap/microk8s/current',
+      '/etc/eks/',
+      '/opt/deckhouse/',
+      'node.openshift.io',
+      '/etc/kubernetes/kubelet-config.yaml',
     ],
   },
   /** Logged once flags, config and serving certificates have been accepted. */
@@ -97,7 +120,7 @@ export const marks = {
   podRunning: { anchors: ['Observed pod startup duration'], from: KUBELET },
 
   runtimeExited: {
-    anchors: [...UNIT_EXITED, 'respawning in '],
+    anchors: [...UNIT_EXITED, 'respawning in ', 'containerd exited: '],
     pattern: exitOf('containerd'),
     from: RUNTIME,
     lastWords: true,

@@ -30,7 +30,7 @@ export const kubeletVersion = fact((node): KubeletVersion => {
   const launched = logged && history.after(logged, marks.kubeletLaunched);
   // Some units count as started only once the kubelet is up, and a launcher starts the kubelet after it has spoken.
   const sameRun =
-    logged && launched && (launched.pid === logged.pid ? !!logged.pid : isLateLaunch(history, logged, launched));
+    logged && launched && ((logged.pid && launched.pid === logged.pid) || isLateLaunch(history, logged, launched));
   return { version: logged?.values.version, current: !!logged && (!launched || !!sameRun) };
 });
 

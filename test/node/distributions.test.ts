@@ -11,6 +11,7 @@ import { nodeName } from '../../src/node/identity.ts';
 import { kubeletSetting } from '../../src/node/kubelet-settings.ts';
 import { kubeletVersion } from '../../src/node/kubelet-version.ts';
 import { runtime } from '../../src/node/runtime.ts';
+import { asBoolean } from '../../src/syntax/values.ts';
 import { diagnose, JOURNALS, layOut } from '../support/cases.ts';
 import { put } from '../support/scratch.ts';
 import { applied, CONFIG, nodeWith, service } from './support.ts';
@@ -150,7 +151,7 @@ describe.for(NODES)('$id', (expected) => {
     expect(fix.later).not.toContain('data.kubelet');
     const { changed, node } = await applied(laidOut, fix.node, fix.steps);
     expect(changed).toEqual([expected.config]);
-    expect(String(kubeletSetting(node, FAIL_CGROUP_V1)?.value)).toBe('false');
+    expect(asBoolean(kubeletSetting(node, FAIL_CGROUP_V1)?.value)).toBe(false);
   });
 
   test("a driver mismatch is fixed at the source of the runtime's config", async () => {
@@ -191,7 +192,7 @@ describe('with only a log', () => {
     const fix = await rootCause(layOut({ journal }), 'cgroup-v1-refused');
     expect(fix.commands.at(-1)).toBe(`systemctl restart ${unit}`);
     const { node } = await applied(layOut({ base: `distribution-${id}` }), fix.node, fix.steps);
-    expect(String(kubeletSetting(node, FAIL_CGROUP_V1)?.value)).toBe('false');
+    expect(asBoolean(kubeletSetting(node, FAIL_CGROUP_V1)?.value)).toBe(false);
   });
 
   test("a kubelet that names another distribution's folder is not that distribution", async () => {
@@ -259,6 +260,13 @@ describe('k3s and RKE2', () => {
     const fix = await rootCause(layOut({ base: 'distribution-k3s', replace }), 'cgroup-driver-mismatch');
     expect(fix.risk).toBe('manual');
     expect(fix.steps.filter(pathOf)).toEqual([]);
+  });
+
+  test('a kubelet that RKE2 has started again is healthy', async () => {
+    const exit = '2027-01-02T09:00:09.500000+0000 node1 rke2[700]: level=error msg="Kubelet exited: exit status 1"\n';
+    const next = '2027-01-02T09:00:22';
+    const replace = { 'journal.txt': [next, exit + next] };
+    expect((await diagnose(layOut({ base: 'distribution-rke2', replace }))).status).toBe('healthy');
   });
 
   test('data-dir moves the paths', async () => {

@@ -16,7 +16,7 @@ const flagsOf = (node) => kubeletCommand(node).flags.map(({ name, value }) => `$
 
 function maxPods(node) {
   const setting = kubeletSetting(node, MAX_PODS);
-  return setting && `${String(setting.value)} ${setting.citation.source}:${setting.citation.line}`;
+  return setting && `${Number(setting.value)} ${setting.citation.source}:${setting.citation.line}`;
 }
 
 async function change(layout, stepsOf) {
