@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { leaveIfStuck } from '../collectors/stuck.ts';
 import { errorCode, InputError, reasonOf } from '../errors.ts';
 import { EXIT_CODES, tell } from './output.ts';
 import { createProgram } from './program.ts';
@@ -17,4 +18,4 @@ process.stdout.on('error', (error) =>
   errorCode(error) === 'EPIPE' ? process.exit() : fail(new InputError(`cannot write: ${reasonOf(error)}`)),
 );
 process.on('uncaughtException', fail);
-createProgram().parseAsync().catch(fail);
+void createProgram().parseAsync().catch(fail).finally(leaveIfStuck);

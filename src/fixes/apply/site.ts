@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { lstat, readFile } from 'node:fs/promises';
+import { lstat, readFile, readlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path/posix';
 import { execa } from 'execa';
 import { resolveInside } from '../../collectors/confine.ts';
@@ -19,12 +19,13 @@ export class Site {
   async prepare(changes: FileChange[]): Promise<void> {
     const { root } = this;
     if (root === undefined) return;
+    const inside = async (path: string): Promise<string> =>
+      join(root, await resolveInside(path, (link) => readlink(join(root, link)).catch(() => undefined)));
     for (const folder of [BACKUP_FOLDER, ...changes.map(({ path }) => dirname(path))]) {
-      this.located.set(folder, join(root, await resolveInside(root, folder)));
+      this.located.set(folder, await inside(folder));
     }
     for (const { kind, path, backup, staging } of changes) {
-      for (const one of [path, backup, staging])
-        this.located.set(one, join(root, await resolveInside(root, dirname(one)), basename(one)));
+      for (const one of [path, backup, staging]) this.located.set(one, join(await inside(dirname(one)), basename(one)));
       const followed = kind === 'set-aside' ? [] : [path, backup, staging].map(this.locate);
       for (const here of [...followed, ...BACKUP_SUFFIXES.map((suffix) => this.locate(backup) + suffix)]) {
         if ((await lstat(here).catch(() => undefined))?.isSymbolicLink())
