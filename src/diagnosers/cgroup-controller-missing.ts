@@ -58,6 +58,10 @@ export const cgroupControllerMissing = defineCause<string[]>({
       String.raw`(?:ContainerManager|QOS|manager\.Set failed: openat2(?= /sys/fs/cgroup/kubepods(?:\.slice)?/\w+\.\w+:)|Node Allocatable).{0,600}?/sys/fs/cgroup/\S{0,300}/(?<names>memory|cpu|pids|cpuset)\.(?:max|min|weight|cpus): no such`,
       { fatal: false, unless: /Reserved Cgroup Limits/ },
     ),
+    // On v2 the kubelet starts without the memory controller, and then every container fails.
+    lacks(["can't be set: controller"], 'controller "(?<names>memory|cpu|cpuset|pids)" not available', {
+      fatal: false,
+    }),
     // One container's cgroup can also vanish under it.
     lacks(
       ['.max: no such file', '.weight: no such file'],

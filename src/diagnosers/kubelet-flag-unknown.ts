@@ -59,7 +59,12 @@ export const kubeletFlagUnknown = defineCause<Flag[]>({
       return logged.includes(name) || (removedIn <= minor && !intercepted);
     });
     if (bad.length)
-      return { found: true, details: bad, evidence: bad.map(citeFlag), confidence: known ? 'high' : 'medium' };
+      return {
+        found: true,
+        details: bad,
+        evidence: bad.map(citeFlag),
+        confidence: known || distribution(node).launcher !== 'systemd' ? 'high' : 'medium',
+      };
     return everyFlagIsKnown(node) && !node.history.last(...BAD_VALUES) ? ACQUITTED : undefined;
   },
 

@@ -1,6 +1,8 @@
 import { byHand, note, run, write, type Fix } from '../fixes/fix.ts';
+import { newKubeletCertificate } from '../fixes/kubelet-credentials.ts';
 import { startKubeletAfter } from '../fixes/kubelet-start.ts';
 import { blank, sh } from '../fixes/shell.ts';
+import { rotatedCertificatePath } from '../node/certificates.ts';
 import { distribution } from '../node/distribution.ts';
 import { citeFlag, lastFlag } from '../node/flags.ts';
 import { nodeName } from '../node/identity.ts';
@@ -32,7 +34,7 @@ const unusableCertificate: FaultSignal = {
     'nable to read existing bootstrap client config',
     'nable to load TLS configuration from existing bootstrap',
   ],
-  pattern: /unable to read client-(?:cert|key) (?<lost>\/\S{1,300})  for/,
+  pattern: /unable to read client-(?:cert|key) (?<lost>\/\S{1,300}) for/,
   from: ['kubelet'],
 };
 
@@ -83,14 +85,14 @@ export const kubeletKubeconfigMissing = defineCause({
     if (lost) {
       return {
         summary: `The kubelet exits because its client certificate, ${lost}, is lost or damaged.`,
-        fixes: [reissue(node, path)],
+        fixes: [newKubeletCertificate(node)],
         settle,
       };
     }
     if (serverOf(kubeconfig) && kubeconfig?.user) {
       return {
         summary: `The kubelet cannot use the credentials in ${path}, and has no bootstrap kubeconfig to get new ones.`,
-        fixes: [reissue(node, path)],
+        fixes: [newKubeletCertificate(node)],
         confidence: 'medium',
         settle,
       };
@@ -117,7 +119,7 @@ export const kubeletKubeconfigMissing = defineCause({
 
 /** The certificate that the kubelet keeps for itself outlives the kubeconfig. */
 function rebuild(node: Node, path: string): Fix[] {
-  const certificate = `${kubeletCertificateFolder(node)}/kubelet-client-current.pem`;
+  const certificate = rotatedCertificatePath(node);
   const authority = clientCaPath(node) ?? '/etc/kubernetes/pki/ca.crt';
   if (!distribution(node).kubeadm || [certificate, authority].some((file) => node.files.exists(file) === false))
     return [];
@@ -151,9 +153,7 @@ function reissue(node: Node, path: string): Fix {
     ? [
         note('On a control-plane node:'),
         run(sh`(umask 077; kubeadm kubeconfig user --org system:nodes --client-name ${user} >kubelet.conf)`),
-        byHand(
-          'Check its server address, and copy it to this node. Move any damaged kubelet-client-* file out of the pki folder. Then:',
-        ),
+        byHand('Check its server address, and copy it to this node. Then:'),
         run(sh`install -bm600 kubelet.conf ${path}`),
       ]
     : [byHand(`Restore ${path} and the files that it names from a backup, or let ${id} set this node up again.`)];

@@ -97,7 +97,7 @@ export const kubeletNotRunning = defineCause({
     const disabled = enablement === 'disabled';
     const steps = [
       ...(isMasked ? [run(sh`systemctl unmask ${name}`)] : []),
-      ...(isMasked || disabled || !enablement
+      ...((isMasked || disabled || !enablement) && !name.includes('*')
         ? [run(sh`systemctl enable ${name}`, disabled ? sh`systemctl disable ${name}` : undefined)]
         : []),
     ];

@@ -65,7 +65,7 @@ export const kubeletUnitInvalid = defineCause<RequiredPath[]>({
     const { LoadState } = unitState(node, unit.name);
     if (LoadState === 'bad-setting' || LoadState === 'error')
       return { found: true, details: [], evidence: citeKubeletState(node, 'LoadState') };
-    // A command of the unit may create them, and /run is filled at boot.
+    // A command of the unit may create them.
     const made = unit.values('ExecStartPre').length || unit.values('StateDirectory').length;
     const absent = requiredPaths(node).filter(({ path }) => !made && node.files.exists(path) === false);
     return absent.length

@@ -1,4 +1,5 @@
 /** Brings back a kubelet config file that is lost or no longer parses. */
+import { rotatedCertificatePath } from '../node/certificates.ts';
 import { distribution } from '../node/distribution.ts';
 import { kubeletKubeconfig } from '../node/kubeconfig.ts';
 import type { Node } from '../node/node.ts';
@@ -20,14 +21,15 @@ export function restoreKubeletConfig(node: Node, path: string): Fix[] {
     run(sh`install -Dm644 ${blank('BACKUP')} ${path}`),
   ]);
   if (path !== KUBEADM_CONFIG || !['kubeadm', 'kind'].includes(distribution(node).id)) return [copy];
-  const joined = !!kubeletKubeconfig(node);
+  // Without its certificate too, the whole folder is more likely an unmounted disk.
+  const joined = !!kubeletKubeconfig(node) && node.files.exists(rotatedCertificatePath(node)) !== false;
   const download = startKubeletAfter(
     node,
     "Fetch it from the cluster's kubelet-config ConfigMap",
     joined ? 'safe' : 'manual',
     [
       note(
-        `This needs the API server. ${joined ? 'Edits made only on this node are lost.' : 'A node that has not joined yet needs "kubeadm join" or "kubeadm init" instead.'}`,
+        `This needs the API server. ${joined ? 'Edits made only on this node are lost.' : 'A node that has not joined yet needs "kubeadm join" or "kubeadm init" instead. Check also that /var/lib/kubelet is mounted.'}`,
       ),
       // kubeadm copies the old file first, and stops if there is none.
       run(sh`mkdir -p /var/lib/kubelet && touch ${path}`),

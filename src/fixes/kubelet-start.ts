@@ -2,7 +2,7 @@
 import type { Signal } from '../logs/signal.ts';
 import { marks } from '../logs/marks.ts';
 import { distribution } from '../node/distribution.ts';
-import { kubeletUnit } from '../node/kubelet-command.ts';
+import { kubeletUnit, MICROK8S_ARGS } from '../node/kubelet-command.ts';
 import { kubeletConfig } from '../node/kubelet-settings.ts';
 import { kubeletIsMasked } from '../node/kubelet-service.ts';
 import type { Node } from '../node/node.ts';
@@ -38,10 +38,16 @@ export function startKubeletAfter(node: Node, title: string, risk: Risk, steps: 
 
 /** For a setting whose place is not in the evidence: the search that finds it, and what to do there. */
 export function findAndChange(node: Node, texts: string[], change: string): Step[] {
-  const { id, environmentFiles } = distribution(node);
+  const { id, launcher, environmentFiles } = distribution(node);
   const { path, dropInFolder } = kubeletConfig(node);
   const unitFiles = sh`/etc/systemd/system/${kubeletUnit(node).name}.service*`;
-  const own = id === 'k3s' || id === 'rke2' ? [`/etc/rancher/${id}`] : [...environmentFiles, path, dropInFolder];
+  const sources = {
+    systemd: [...environmentFiles, path],
+    rancher: [`/etc/rancher/${id}`],
+    k0s: ['/etc/k0s'],
+    microk8s: [MICROK8S_ARGS],
+  };
+  const own = [...sources[launcher], dropInFolder];
   const places = own.flatMap((place) => place ?? []);
   const patterns = texts.map((text) => sh`-e ${text}`);
   return [

@@ -1,4 +1,5 @@
 import type { Citation } from '../syntax/text-file.ts';
+import { procNumber } from './kernel-limits.ts';
 import { fact, type Node } from './node.ts';
 
 export interface SwapArea {
@@ -29,7 +30,7 @@ export function fstabSwapLines(node: Node): Citation[] {
 
 /** Whether what is swapped out can come back with a fifth of the free memory to spare. */
 export function swapFitsInMemory(node: Node): boolean | undefined {
-  const available = /^MemAvailable: +(\d+)/m.exec(node.files.read('/proc/meminfo')?.text ?? '')?.[1];
+  const available = procNumber(node, '/proc/meminfo', /^MemAvailable: +(\d+)/)?.value;
   const used = swapAreas(node)?.reduce((sum, { usedKiB }) => sum + usedKiB, 0);
-  return available === undefined || used === undefined ? undefined : used <= 0.8 * Number(available);
+  return available === undefined || used === undefined ? undefined : used <= 0.8 * available;
 }

@@ -234,3 +234,18 @@ test("a port's holder is traced to its service", () => {
   expect(holder).toMatchObject({ address: '[::]', process: 'python3', pid: 71 });
   expect(serviceOf(node, holder!)).toBe('metrics-relay');
 });
+
+test('on k3s, a removed flag and gate leave kubelet-arg', async () => {
+  const config = '/etc/rancher/k3s/config.yaml';
+  const laidOut = layOut({
+    files: {
+      '/etc/systemd/system/k3s.service': '[Service]\nExecStart=/usr/local/bin/k3s server\n',
+      '/var/lib/rancher/k3s/agent/etc/containerd/config.toml': '',
+      [config]: 'kubelet-arg:\n  - container-runtime=remote\n  - max-pods=60\n  - "feature-gates=CSIMigration=true"\n',
+    },
+    journal: 'Mar 14 02:10:07 node1 k3s[812]: Error: failed to parse kubelet flag: unknown flag: --container-runtime\n',
+  });
+  const verdict = await diagnose(laidOut);
+  fileFix(planOf(verdict).automatic, verdict.node, laidOut.root).apply();
+  expect(readFileSync(laidOut.locate(config), 'utf8')).toBe('kubelet-arg:\n  - max-pods=60\n');
+});

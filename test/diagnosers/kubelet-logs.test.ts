@@ -154,7 +154,7 @@ const FAULTS = {
     [runFailed('no client provided, cannot use webhook authentication'), 'no --kubeconfig'],
     [
       `${klog('E', 'bootstrap.go:241', 'unable to read existing bootstrap client config from /etc/kubernetes/kubelet.conf: invalid configuration: [unable to read client-cert /var/lib/kubelet/pki/kubelet-client-current.pem for default-auth due to open /var/lib/kubelet/pki/kubelet-client-current.pem: no such file or directory]')}\n${runFailed('unable to load bootstrap kubeconfig: stat /etc/kubernetes/bootstrap-kubelet.conf: no such file or directory')}`,
-      'kubeadm kubeconfig user',
+      'kubelet-client-current.pem, is lost',
     ],
   ],
   'kubelet-ca-file-missing': [
@@ -259,6 +259,13 @@ const FAULTS = {
     [manager("failed to initialize top level QOS containers: root container [kubepods] doesn't exist"), 'Delegate=yes'],
   ],
   'cgroup-controller-missing': [
+    [
+      structured(
+        'StartContainer from runtime service failed',
+        'runc create failed: error setting cgroup config for procHooks process: unified resource "memory.oom.group" can\'t be set: controller "memory" not available: unknown',
+      ),
+      'The memory cgroup',
+    ],
     [manager('system validation failed - Following Cgroup subsystem not mounted: [memory]'), 'cgroup_enable=memory'],
     [
       manager(

@@ -1,13 +1,7 @@
+import { rotatedCertificatePath } from '../../node/certificates.ts';
 import { literal } from '../../node/files.ts';
 import { ADMIN_KUBECONFIG, kubeletKubeconfig, namedFile } from '../../node/kubeconfig.ts';
-import {
-  clientCaPath,
-  KERNEL_TUNABLES,
-  kubeletCertificateFolder,
-  kubeletPort,
-  kubeletRoot,
-  tunablePath,
-} from '../../node/kubelet-host.ts';
+import { clientCaPath, KERNEL_TUNABLES, kubeletPort, kubeletRoot, tunablePath } from '../../node/kubelet-host.ts';
 import { KUBELET_PLACES, requiredPaths } from '../../node/kubelet-service.ts';
 import { listenerOn } from '../../node/listening-ports.ts';
 import type { Node } from '../../node/node.ts';
@@ -19,7 +13,7 @@ export function kubeletStartProbes(node: Node): Wants {
   const named = [
     clientCaPath(node),
     namedFile(kubeletKubeconfig(node), 'user', 'client-certificate'),
-    `${kubeletCertificateFolder(node)}/kubelet-client-current.pem`,
+    rotatedCertificatePath(node),
     ...requiredPaths(node).map(({ path }) => path),
   ];
   return {
