@@ -8,6 +8,8 @@ export type Component = 'kubelet' | 'runtime' | 'kernel' | 'systemd' | 'control-
 export interface Stamp {
   clock: 'utc' | 'local' | 'uptime';
   milliseconds: number;
+  /** On a `utc` stamp that was written in the node's own zone: minutes ahead of UTC. It can be compared with `local`. */
+  zone?: number;
 }
 
 export interface Entry {

@@ -9,7 +9,7 @@ export function shortPrefix(fields: Fields): string {
   const program = fieldText(fields.SYSLOG_IDENTIFIER) ?? fieldText(fields._COMM) ?? 'unknown';
   const pid = fieldText(fields._PID) ?? fieldText(fields.SYSLOG_PID);
   const sender = `${host ? `${host} ` : ''}${program}[${pid ?? 0}]: `;
-  return Number.isNaN(date.getTime()) ? sender : `${date.toISOString().slice(0, -1)}+00:00 ${sender}`;
+  return Number.isNaN(date.getTime()) ? sender : `${date.toISOString()} ${sender}`;
 }
 
 /** In JSON, a value that is not printable is an array of its bytes, and a repeated field is an array of its values. */

@@ -12,9 +12,7 @@ const KLOG_IN_LOGRUS = /^time="[^"]{0,40}" level=\w{1,8} msg="(?=[IWEF]\d{4} \d\
 
 /** One line of any supported form. The message is empty where the line is no evidence, such as a shell prompt. */
 export function parseLine(text: string): Entry {
-  const bare = undecorated(text);
-  const opened = withoutSyslogHeader(withoutJsonEnvelope(bare));
-  const line = opened === bare ? bare : withoutEscapes(opened).trimEnd();
+  const line = plainForm(text);
   const prefix = prefixOf(line);
   if (!prefix) return parseUnstamped(line);
   const { form, stamp } = prefix;
@@ -24,6 +22,13 @@ export function parseLine(text: string): Entry {
   const sender = form.kind === 'container' ? undefined : senderOf(rest);
   if (sender && isSender(sender, prefix, line)) return entryOf(stamp, sender, rest.slice(sender.length));
   return { stamp, component: form.kind === 'dmesg' ? 'kernel' : undefined, message: messageOf(rest) };
+}
+
+/** The line as plain text with a prefix: without decorations, and out of its JSON or RFC 5424 envelope. */
+export function plainForm(text: string): string {
+  const bare = undecorated(text);
+  const opened = withoutSyslogHeader(withoutJsonEnvelope(bare));
+  return opened === bare ? bare : withoutEscapes(opened).trimEnd();
 }
 
 /** Whether the line is systemd's, as `journalctl -o cat` shows it. */

@@ -2,19 +2,20 @@ import type { LogStream } from '../bundle/snapshot.ts';
 import { viewOf } from './anchors.ts';
 import { componentOfSource } from './component.ts';
 import type { Component, Entry, Stamp } from './entry.ts';
+import { isJournalJson } from './json-line.ts';
 import { LastWords } from './last-words.ts';
 import { NEWLINE } from './line-blocks.ts';
 import { LineHit } from './line-hit.ts';
 import { runsBackwards } from './order.ts';
-import { parseLine } from './parse-line.ts';
-import { Shapes } from './shapes.ts';
+import { parseLine, plainForm } from './parse-line.ts';
+import { Shapes, type Repeat } from './shapes.ts';
 import { SignalSet, type Match } from './signal-set.ts';
 import type { Hit, Signal, Source } from './signal.ts';
 import { secondsBetween } from './stamp.ts';
 import { tidyBlocks, type Block } from './tidy.ts';
 import { REACH_LINES, Window, type Line } from './window.ts';
 
-const SPACE = 0x20;
+const [SPACE, BRACE] = [0x20, 0x7b];
 /** journalctl indents the later lines of a message by the width of its prefix. */
 const CONTINUATION = /^ {20}/;
 const MAX_CONTINUED_LINES = 20;
@@ -88,7 +89,11 @@ class Pass {
       const end = bytes.indexOf(NEWLINE, start);
       if (this.searches.length) this.search(this.window.lineAt(start, end, this.index));
       if (anchor >= 0 && anchor < end) {
-        if (block.lines || !this.recall(bytes, start, end)) this.read(start, end);
+        // What an indented or rewritten line says depends on the lines above it. JSON has no fixed shape.
+        const plain = !block.lines && bytes[start] !== SPACE && bytes[start] !== BRACE;
+        const repeat = plain ? this.shapes.recall(bytes, start, end) : undefined;
+        if (repeat) this.reportRepeat(repeat, start);
+        else this.read(start, end);
         anchor = finder.next(view, end + 1);
       }
       start = end + 1;
@@ -111,22 +116,25 @@ class Pass {
     if (this.source.reversed) this.top = firstStamp(lines.map((text) => ({ text })));
   }
 
-  private recall(bytes: Buffer, start: number, end: number): boolean {
-    // An indented line's meaning depends on the lines above it.
-    const repeat = bytes[start] === SPACE ? undefined : this.shapes.recall(bytes, start, end);
-    if (!repeat) return false;
+  private reportRepeat(repeat: Repeat, start: number): void {
     const { entry, matches } = repeat.shape.reading;
     for (const match of matches) {
       this.report(new LineHit(match, this.source, this.index + 1, repeat.stamp, entry, repeat), start);
     }
-    return true;
   }
 
   private read(start: number, end: number): void {
     const line = this.window.lineAt(start, end, this.index);
-    const entry = this.entryOf(line);
-    if (CONTINUATION.test(line.text) && !entry.stamp) Object.assign(entry, this.senderAbove(start));
-    for (const match of this.signals.matches(line.text, entry)) this.report(this.hitOf(line, entry, match), start);
+    // The other fields of a JSON entry are no evidence, and its message may be encoded.
+    const text = isJournalJson(line.text) ? plainForm(line.text) : line.text;
+    const repeat = text !== line.text && !line.tidy && this.shapes.recallText(text);
+    if (repeat) {
+      repeat.original = line.text;
+      return this.reportRepeat(repeat, start);
+    }
+    const entry = this.entryOf({ text, tidy: line.tidy });
+    if (CONTINUATION.test(text) && !entry.stamp) Object.assign(entry, this.senderAbove(start));
+    for (const match of this.signals.matches(text, entry)) this.report(this.hitOf(line, entry, match), start);
   }
 
   private report(hit: Hit, start: number): void {

@@ -2,7 +2,6 @@
  * A log repeats a few messages with other times, pids and ids. What such a line says is worked out once; its repeats
  * are only compared with it, byte by byte, and are never decoded unless someone asks for their text.
  */
-import { isDeepStrictEqual } from 'node:util';
 import { viewOf } from './anchors.ts';
 import type { Entry, Stamp } from './entry.ts';
 import { parseLine } from './parse-line.ts';
@@ -101,7 +100,7 @@ class Shape {
 
   stampOf(bytes: Buffer, start: number): Stamp | undefined {
     const { stamp } = this.reading.entry;
-    return stamp && { clock: stamp.clock, milliseconds: this.origin + this.weigh(bytes, start) };
+    return stamp && { clock: stamp.clock, milliseconds: this.origin + this.weigh(bytes, start), zone: stamp.zone };
   }
 
   /** Whether the line reads the same with every hole changed, and its stamp moves as foreseen. */
@@ -115,7 +114,9 @@ class Shape {
     return (
       entry.program === known.entry.program &&
       entry.component === known.entry.component &&
-      isDeepStrictEqual([entry.stamp, matches], [this.stampOf(other, 0), known.matches])
+      entry.stamp?.milliseconds === this.stampOf(other, 0)?.milliseconds &&
+      matches.length === known.matches.length &&
+      matches.every((match, index) => isSameMatch(match, known.matches[index]))
     );
   }
 
@@ -127,6 +128,10 @@ class Shape {
     }
     return sum;
   }
+}
+
+function isSameMatch(a: Match, b: Match | undefined): boolean {
+  return a.signal === b?.signal && a.fatal === b.fatal && JSON.stringify(a.values) === JSON.stringify(b.values);
 }
 
 /** `field` is a time of day, or a count of seconds. */
@@ -143,6 +148,8 @@ export class Repeat implements Wording {
   private readonly holes: Uint8Array;
   private readonly at: number;
   private parsed: Entry | undefined = undefined;
+  /** The line as it stands in the source, if it was rewritten to be compared. */
+  original: string | undefined = undefined;
 
   constructor(shape: Shape, stamp: Stamp | undefined, holes: Uint8Array, at: number) {
     this.shape = shape;
@@ -152,7 +159,7 @@ export class Repeat implements Wording {
   }
 
   get text(): string {
-    return this.line().trim();
+    return (this.original ?? this.line()).trim();
   }
 
   get entry(): Entry {
@@ -179,6 +186,7 @@ export class Shapes {
   private stored = 0;
   private slab = new Uint8Array(0);
   private used = 0;
+  private scratch?: Buffer;
   private bytes: Buffer = Buffer.alloc(0);
   private view = viewOf(this.bytes);
 
@@ -205,6 +213,12 @@ export class Shapes {
     }
     if (++slot.misses >= slot.wait) this.learn(slot, Buffer.from(bytes.subarray(start, end)));
     return undefined;
+  }
+
+  recallText(text: string): Repeat | undefined {
+    // Room for more than the limit, so that a longer line is not mistaken for its start.
+    this.scratch ??= Buffer.allocUnsafe(2 * MAX_LENGTH);
+    return this.recall(this.scratch, 0, this.scratch.write(text));
   }
 
   private learn(slot: Slot, line: Buffer): void {

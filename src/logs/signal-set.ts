@@ -1,6 +1,6 @@
 import { AnchorFinder, type Anchored } from './anchors.ts';
 import type { Entry } from './entry.ts';
-import { BYTES_MESSAGE, isJournalJson, TEXT_MESSAGE } from './json-line.ts';
+import { BYTES_MESSAGE, TEXT_MESSAGE } from './json-line.ts';
 import { matchSignal, type Hit, type Signal } from './signal.ts';
 
 const MESSAGE_START = ']: ';
@@ -52,10 +52,8 @@ export class SignalSet {
   /** In the signals' order. A `death` signal counts only where no other does. */
   matches(text: string, entry: Entry): Match[] {
     if (!entry.message) return [];
-    // The other fields of a JSON entry are no evidence, and its message may be encoded.
-    const words = isJournalJson(text) ? `${entry.program}[${entry.pid}${MESSAGE_START}${entry.message}` : text;
     const found = new Set<number>();
-    this.finder.find(Buffer.from(words), (_, leads) => {
+    this.finder.find(Buffer.from(text), (_, leads) => {
       for (const { index } of leads) if (index !== undefined) found.add(index);
     });
     const matches: Match[] = [];

@@ -9,7 +9,9 @@ export function datedStamp(date: string, time: string, zone = ''): Stamp | undef
   const offset = zoneMinutes(zone);
   if (offset === undefined) return localStamp(month, day, time);
   const midnight = Date.UTC(Number(date.slice(0, 4)), Number(month) - 1, Number(day));
-  return { clock: 'utc', milliseconds: midnight + timeOfDay(time) - offset * 60_000 };
+  const milliseconds = midnight + timeOfDay(time) - offset * 60_000;
+  // journalctl and syslog write the node's zone. Many programs write `Z` whatever that is.
+  return { clock: 'utc', milliseconds, zone: zone === 'Z' ? undefined : offset };
 }
 
 export function isoStamp(text: string): Stamp | undefined {
@@ -31,11 +33,20 @@ export function countedStamp(clock: Stamp['clock'], seconds: string): Stamp {
 
 /** How much later `to` is than `from`; undefined where the two cannot be compared. */
 export function secondsBetween(from: Stamp | undefined, to: Stamp | undefined): number | undefined {
-  if (!from || from.clock !== to?.clock) return undefined;
+  if (!from || !to) return undefined;
+  if (from.clock !== to.clock) {
+    if (from.clock === 'local') return secondsBetween(from, wallClockOf(to));
+    return to.clock === 'local' ? secondsBetween(wallClockOf(from), to) : undefined;
+  }
   const difference = to.milliseconds - from.milliseconds;
   // Without a year, January after December is a little later, not eleven months earlier.
   const wraps = from.clock === 'local' && Math.abs(difference) >= YEAR / 2;
   return (wraps ? difference - Math.round(difference / YEAR) * YEAR : difference) / 1000;
+}
+
+function wallClockOf({ milliseconds, zone }: Stamp): Stamp | undefined {
+  if (zone === undefined) return undefined;
+  return { clock: 'local', milliseconds: new Date(milliseconds + zone * 60_000).setUTCFullYear(2000) };
 }
 
 function timeOfDay(time: string): number {

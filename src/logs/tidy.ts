@@ -35,6 +35,8 @@ const READY_EVENT = /^ {0,8}Normal +NodeReady /;
 
 /** Web pages and chat programs put it for a space. */
 const NO_BREAK_SPACE = '\u00a0';
+// oxlint-disable-next-line no-control-regex
+const STYLE = /[\x1b\u00a0]/;
 
 export async function* tidyBlocks(chunks: Chunks): AsyncGenerator<Block> {
   let tidier: Tidier | undefined;
@@ -49,12 +51,14 @@ export async function* tidyBlocks(chunks: Chunks): AsyncGenerator<Block> {
 
 function tidierFor(head: Buffer): Tidier | undefined {
   const text = head.toString();
-  const styled = text.includes('\x1b') || text.includes(NO_BREAK_SPACE);
+  const styled = STYLE.test(text);
   const lines = text.split('\n').map(styled || text.includes('\r') || text[0] === '\ufeff' ? shownOf : String);
   const edge = edgeOf(lines);
   const unquoted = lines.map((line) => line.slice(quoteOf(line).length));
   const records = unquoted.some(isRecordLine);
-  const needed = edge || records || styled || unquoted.some((line) => isPrompt(line) || READY_CONDITION.test(line));
+  // In a long log, a stray colour code or no-break space is some program's, not a sign of a paste.
+  const pasted = styled && (head.length < HEAD_BYTES || text.split(STYLE).length > lines.length / 20);
+  const needed = edge || records || pasted || unquoted.some((line) => isPrompt(line) || READY_CONDITION.test(line));
   return needed ? new Tidier(records ? undefined : edge, records) : undefined;
 }
 

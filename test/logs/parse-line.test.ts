@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseLine } from '../../src/logs/parse-line.ts';
+import { secondsBetween } from '../../src/logs/stamp.ts';
 
 const UTC = 'utc 2027-01-02T09:05:24.803Z';
 const LOCAL = 'local 2000-01-02T09:05:24.000Z';
@@ -103,4 +104,11 @@ test.for([
   '░░ The unit kubelet.service has entered the failed state.',
 ])('%s is no evidence', (line) => {
   expect(parseLine(line).message).toBe('');
+});
+
+test("a stamp in the node's zone can be compared with one that has none, across the new year too", () => {
+  const klog = parseLine('E0101 00:00:10.000000 1 run.go:72] x').stamp;
+  const journal = (zone) => parseLine(`2026-12-31T23:59:50${zone} node1 rke2[1]: x`).stamp;
+  expect([secondsBetween(journal('+0200'), klog), secondsBetween(klog, journal('+00:00'))]).toEqual([20, -20]);
+  expect(secondsBetween(journal('Z'), klog)).toBeUndefined();
 });

@@ -151,3 +151,11 @@ test('a hit from the history can be copied', async () => {
   const { message, text, pid } = { ...history.last(hits[2].signal) };
   expect([message, text, pid]).toEqual([hits[2].message, hits[2].text, 1157]);
 });
+
+test('repeated JSON entries give the hits of their text form, and cite their own line', async () => {
+  const [json, text] = await Promise.all(['json', 'short'].map((name) => scan(String(format(name)).repeat(20))));
+  const essence = ({ hits }) => hits.map(({ name, line, message, pid, values }) => [name, line, message, pid, values]);
+  expect(essence(json)).toEqual(essence(text));
+  expect(json.hits.at(-1).stamp).toEqual(json.hits[4].stamp);
+  expect(json.hits.at(-1).text).toBe(String(format('json')).split('\n')[5]);
+});
