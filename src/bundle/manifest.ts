@@ -46,6 +46,7 @@ export function readManifest(text: string): Snapshot & Pick<Making, 'logs'> {
   return {
     complete: manifest.complete === true,
     capturedAt: Date.parse(String(manifest.capturedAt)) || undefined,
+    documents: [],
     gaps: asStrings(manifest.gaps),
     logs: asStrings(manifest.logs),
     commands: new Map(Object.entries(asRecord(manifest.commands)) as [string, CommandRecord][]),

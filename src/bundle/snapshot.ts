@@ -24,6 +24,14 @@ export interface CommandRecord {
   reason?: string;
 }
 
+/** A manifest, a template of one, or a `kubectl get -o yaml|json` dump that was given as input. */
+export interface InputDocument {
+  /** Its path as it was given, with the folder or archive before it; `stdin` for standard input. */
+  name: string;
+  /** Redacted, and in UTF-8. It may not parse. */
+  bytes: Buffer;
+}
+
 /** The state of one node: all of the evidence but its logs, which are streamed and never held. */
 export interface Snapshot {
   /** Whether an absent file is really absent on the node. Partial evidence proves nothing by absence. */
@@ -34,6 +42,8 @@ export interface Snapshot {
   files: Map<string, FileRecord>;
   /** By the name that the collectors' table gives it. */
   commands: Map<string, CommandRecord>;
+  /** They are not known to be on the node. */
+  documents: InputDocument[];
   /** Evidence that was not available, and how to get it. */
   gaps: string[];
 }
@@ -43,6 +53,10 @@ export interface LogStream {
   chunks: AsyncIterable<Buffer> | Iterable<Buffer>;
 }
 
+export function isContainerLog(name: string): boolean {
+  return /\/(?:pods|containers)\//.test(name);
+}
+
 /** Is handed each log of the evidence, and reads it to its end. */
 export type LogReader = (log: LogStream) => Promise<void>;
 
@@ -50,7 +64,7 @@ export type LogReader = (log: LogStream) => Promise<void>;
 export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 export function emptySnapshot(): Snapshot {
-  return { complete: false, files: new Map(), commands: new Map(), gaps: [] };
+  return { complete: false, files: new Map(), commands: new Map(), documents: [], gaps: [] };
 }
 
 /** Several inputs about one node. Where two hold the same file, the later capture wins. */
@@ -61,6 +75,7 @@ export function joinSnapshots(snapshots: Snapshot[]): Snapshot {
     capturedAt: ordered.at(-1)?.capturedAt,
     files: new Map(ordered.flatMap(({ files }) => [...files])),
     commands: new Map(ordered.flatMap(({ commands }) => [...commands])),
+    documents: snapshots.flatMap(({ documents }) => documents),
     gaps: ordered.flatMap(({ gaps }) => gaps),
   };
 }
