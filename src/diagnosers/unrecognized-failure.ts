@@ -6,10 +6,14 @@ import { runtime } from '../node/runtime.ts';
 import { defineCause, type FaultSignal } from './diagnoser.ts';
 import { STAGE } from './stage.ts';
 
+/** What a process says when it is told to stop before it is up. */
+const STOPPED_WHILE_STARTING = /context canceled"?$/;
+
 const death = (signal: FaultSignal): FaultSignal => ({
   death: true,
   confidence: 'medium',
   from: ['kubelet', 'runtime'],
+  unless: STOPPED_WHILE_STARTING,
   ...signal,
 });
 
