@@ -35,7 +35,13 @@ const doesNotLoad: FaultSignal = {
 };
 
 const versionRefused = podGetsNoNetwork({
-  anchors: ['incompatible CNI versions', 'does not support config version', 'unsupported CNI result version'],
+  anchors: [
+    'incompatible CNI versions',
+    'does not support config version',
+    'unsupported CNI result version',
+    'the version is empty',
+  ],
+  pattern: /CNI|config version|network for sandbox/,
 });
 
 const pluginRefuses = podGetsNoNetwork({

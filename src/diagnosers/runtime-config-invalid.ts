@@ -34,8 +34,13 @@ export const runtimeConfigInvalid = defineCause<Flaw>({
   stage: STAGE.runtimeSocket,
   signals: [
     runtimeDies({
-      anchors: ['failed to load TOML', 'unable to decode configuration', 'unable to configure the Docker daemon'],
-      pattern: new RegExp(`(?:load TOML|decode configuration|Docker daemon with file)${FILE}`),
+      anchors: [
+        'failed to load TOML',
+        'invalid containerd configuration in',
+        'unable to decode configuration',
+        'unable to configure the Docker daemon',
+      ],
+      pattern: new RegExp(`(?:load TOML|configuration in|decode configuration|Docker daemon with file)${FILE}`),
     }),
     runtimeDies({
       anchors: [

@@ -115,6 +115,11 @@ const EXCERPTS = {
       criFails('invalid plugin config: `mirrors` cannot be set when `config_path` is provided'),
       NO_CRI,
     ],
+    'an import of k0s': [
+      from('k0s')(
+        '[invalid containerd configuration in "/etc/k0s/containerd.d/gpu.toml": unsupported containerd configuration version: expected 3, got 2]',
+      ),
+    ],
     'a short plugin name': [
       from('containerd')(
         'containerd: failed to load TOML from /etc/containerd/config.toml: invalid disabled plugin URI "cri" expect io.containerd.x.vx',
@@ -263,6 +268,12 @@ const EXCERPTS = {
   },
   'cni-config-invalid': {
     'a file cut short': [HALF_WRITTEN, NOT_READY],
+    'a teardown without cniVersion': [
+      failed(
+        'StopPodSandbox from runtime service failed',
+        'rpc error: code = Unknown desc = failed to destroy network for sandbox "7c1e0b5d92aa": invalid version "": the version is empty',
+      ),
+    ],
     'old plugins': [
       network(
         'plugin type="bridge" failed (add): incompatible CNI versions; config is "1.0.0", plugin supports ["0.1.0" "0.2.0" "0.3.0" "0.3.1" "0.4.0"]',

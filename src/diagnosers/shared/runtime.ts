@@ -43,7 +43,7 @@ export function criFailsToLoad(signal: FaultSignal): FaultSignal {
 
 /** cAdvisor tries every runtime's socket on every node, and crictl does when it has no endpoint. */
 export const PROBING =
-  /factory|api service|connect to Docker:|Docker not connected|\s(?:manager|fs|plugin)\.go|default endpoints|^(?:ERRO|WARN)\[/;
+  /factory|api service|connect to Docker:| not connected:|\s(?:manager|fs|plugin)\.go|default endpoints|^(?:ERRO|WARN)\[/;
 
 export const RUNTIME_BACK = [marks.runtimeServing, marks.runtimeConnected, marks.sandboxStarted];
 
