@@ -28,7 +28,9 @@ logged() { # logged REGEX [COUNT]
 await_log() { await "${3:-90}" logged "$1" "${2:-1}" && grep -E -m1 -- "$1" /run/lab.log; }
 await_crash_loop() { await 90 logged 'kubelet.service: Main process exited, code=exited, status=[1-9]' 2 && await_log "$1" 1 0; }
 await_pod_log() { await "${3:-120}" sh -c "grep -Esh -m1 -- '$2' /var/log/pods/*_$1-*/*/*.log"; }
-await_registered() { await_log 'Successfully registered node' 1 "${1:-90}"; }
+await_registered() { await_log 'Successfully registered node' 1 300; } # another kubelet version restarts every static pod
+# Some faults look like the errors of a normal start until they have lasted.
+last_for() { [ "$SECONDS" -ge "$1" ] || sleep $(($1 - SECONDS)); }
 
 # Changing the node
 

@@ -5,3 +5,4 @@ sed -e '/client-key:/d' -e 's/client-certificate: .*/token: abcdef.0123456789abc
 rm /etc/kubernetes/kubelet.conf /var/lib/kubelet/pki/kubelet-client-*
 systemctl start kubelet
 await_log 'cannot create certificate signing request' 3
+last_for 60

@@ -1,2 +1,2 @@
 # shellcheck shell=bash
-systemctl is-active --quiet kubelet
+last_for 60

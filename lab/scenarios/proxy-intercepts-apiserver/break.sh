@@ -9,3 +9,4 @@ END
 drop_in kubelet http-proxy 'Environment="HTTPS_PROXY=http://127.0.0.1:3128" "NO_PROXY=localhost,127.0.0.1"'
 systemctl restart kubelet
 await_log 'Unable to register node.*Forbidden' 4
+last_for 165

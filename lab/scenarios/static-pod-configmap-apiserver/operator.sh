@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+echo '{}' | install -D -m 600 /dev/stdin "$STASH/audit-policy/policy.yaml"

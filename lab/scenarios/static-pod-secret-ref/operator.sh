@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+printf nightly | install -D -m 600 /dev/stdin "$STASH/target"
