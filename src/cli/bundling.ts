@@ -1,7 +1,7 @@
 /** From a node to its bundle: redacted, within its size, and with the verdict on what it holds. */
 import { Anonymizer } from '../bundle/anonymize.ts';
 import { redactStream, redactText, type Tally } from '../bundle/redact.ts';
-import { withText, type LogReader, type Snapshot } from '../bundle/snapshot.ts';
+import { isContainerLog, withText, type LogReader, type Snapshot } from '../bundle/snapshot.ts';
 import { KeptLog, type Pin } from '../bundle/trim.ts';
 import { archiveOf, sizeOf } from '../bundle/write.ts';
 import { SIGNALS } from '../diagnosers/index.ts';
@@ -29,6 +29,8 @@ export interface Bundle {
 
 /** A log is held uncompressed, so this bounds the memory. */
 const heldBytes = (maxSize: number): number => Math.max(1.5 * maxSize, 32_000_000);
+/** Where room is short, a container's log gets less of it than the node's own. */
+const weightOf = ({ name }: KeptLog): number => (isContainerLog(name) ? 1 / 8 : 1);
 const SUBJECTS_PINNED = 4;
 
 export async function bundleOf(
@@ -43,7 +45,7 @@ export async function bundleOf(
   const snapshot = anonymize ? anonymized(redacted, logs) : redacted;
 
   for (let share = heldBytes(maxSize); ;) {
-    for (const log of logs) log.trim(share, pins.get(log) ?? []);
+    for (const log of logs) log.trim(share * weightOf(log), pins.get(log) ?? []);
     const cuts = logs
       .filter(({ cutLines }) => cutLines)
       .map(
@@ -65,7 +67,8 @@ export async function bundleOf(
       throw new InputError(
         `--max-size is too small: with its logs cut to the last lines, this bundle has ${size} bytes`,
       );
-    share = Math.min(share, Math.max(0, ...logs.map((log) => log.size))) * Math.min(0.7, maxSize / size);
+    share =
+      Math.min(share, Math.max(0, ...logs.map((log) => log.size / weightOf(log)))) * Math.min(0.7, maxSize / size);
   }
 }
 
@@ -82,7 +85,8 @@ async function readNode(
     for await (const block of blocks) {
       log.add(block);
       yield block;
-      if (log.size > 1.25 * held) log.trim(held, pinsOf(log, history));
+      const share = held * weightOf(log);
+      if (log.size > 1.25 * share) log.trim(share, pinsOf(log, history));
       progress?.((read += block.length));
     }
   }
@@ -92,6 +96,9 @@ async function readNode(
       const log = new KeptLog(redactText(name));
       logs.push(log);
       await scan({ name: log.name, chunks: keep(log, redactStream(chunks, removed)) });
+      for (let share = held; logs.reduce((sum, { size }) => sum + size, 0) > 2 * held; share *= 0.7) {
+        for (const one of logs) one.trim(share * weightOf(one), pinsOf(one, history));
+      }
     }, removed);
     // The scan adds gaps of its own, which whoever reads the bundle finds again.
     found = { ...snapshot, gaps: [...snapshot.gaps] };

@@ -24,6 +24,7 @@ export interface Boot {
   unit: string;
   since?: number;
   limits: BootLimits;
+  stop: AbortSignal;
   note: (gap: string) => void;
 }
 
@@ -46,9 +47,9 @@ export function readBoot(boot: Boot): AsyncGenerator<Buffer> {
   return chunks();
 }
 
-function query({ host, args }: Boot, more: string[]): AsyncGenerator<Buffer> {
+function query({ host, args, stop }: Boot, more: string[]): AsyncGenerator<Buffer> {
   const format = ['--no-pager', '--quiet', '--all', '--output=short-iso-precise'];
-  return paced(SILENCE_SECONDS, (stop) => host.journal([...format, ...args, ...more], stop));
+  return paced(SILENCE_SECONDS, (late) => host.journal([...format, ...args, ...more], AbortSignal.any([stop, late])));
 }
 
 function from(time: number | undefined): string[] {

@@ -1,10 +1,11 @@
 import type { Tally } from '../bundle/redact.ts';
-import type { LogReader, Snapshot } from '../bundle/snapshot.ts';
-import { nodeOf } from '../node/node.ts';
+import { isContainerLog, type LogReader, type Snapshot } from '../bundle/snapshot.ts';
+import { journalUnits } from '../node/distribution.ts';
+import { nodeOf, type Node } from '../node/node.ts';
 import { Collection } from './collection.ts';
 import { gapsOf } from './gaps.ts';
 import type { Host } from './host.ts';
-import { journalOf } from './journal.ts';
+import { readAhead, type Journal } from './journal.ts';
 import { logFile, ownLines } from './log-files.ts';
 
 export interface CollectOptions {
@@ -17,7 +18,8 @@ export interface CollectOptions {
 }
 
 const MIB = 1024 * 1024;
-const CONTAINER_LOG_BYTES = MIB / 4;
+/** The kubelet rotates these at 10 MiB, so from a disk they are read whole. */
+const CONTAINER_LOG_BYTES = { live: MIB / 4, disk: 16 * MIB };
 /** A kubelet or a runtime that logs to a file, or to syslog. */
 const NODE_LOG_BYTES = { quick: 16 * MIB, thorough: 1024 * MIB };
 const MAX_LOG_FILES = 64;
@@ -29,22 +31,31 @@ export async function collect(host: Host, readLog: LogReader, options: CollectOp
   const collection = new Collection(host, options.tally);
   const { snapshot } = collection;
   const { since, thorough = !host.live } = options;
-  const gaps: string[] = [];
 
-  // The files name the units, and take milliseconds. The journal takes longest, so it runs beside the commands.
-  await collection.complete(false);
-  const journal = journalOf(host, nodeOf(snapshot), { since, thorough, gaps });
-  const [journaled] = await Promise.all([readJournal(journal, readLog), collection.complete(true)]);
+  // The journal takes longest, so it starts as soon as the files have named its units, and runs beside the rest.
+  const units = (node: Node): string => journalUnits(node).join();
+  const startJournal = (): Journal => readAhead(host, nodeOf(snapshot), { since, thorough });
+  await collection.settle(units);
+  const guessed = units(nodeOf(snapshot));
+  let journal = startJournal();
+  await collection.complete();
+  if (units(nodeOf(snapshot)) !== guessed) {
+    journal.drop();
+    journal = startJournal();
+  }
+  const chunks = await journal.chunks;
+  if (chunks) await readLog({ name: 'journal.txt', chunks });
+  const { gaps } = journal;
 
   const nodeLogBytes = NODE_LOG_BYTES[thorough ? 'thorough' : 'quick'];
-  const syslogs = journaled ? new Map<string, number>() : await syslogFiles(collection);
-  for (const [path, size] of syslogs) {
-    if (size > nodeLogBytes) gaps.push(`${path} is very long: its last ${nodeLogBytes / MIB} MiB were read.`);
-    await readLog(ownLines(logFile(host, { path, size, bytes: nodeLogBytes, since }, gaps)));
-  }
-  for (const path of newestLogs(collection).filter((one) => !syslogs.has(one))) {
-    const bytes = /\/(?:pods|containers)\//.test(path) ? CONTAINER_LOG_BYTES : nodeLogBytes;
-    await readLog(logFile(host, { path, size: snapshot.files.get(path)?.size ?? 0, bytes, since }, gaps));
+  const syslogs = chunks ? new Map<string, number>() : await syslogFiles(collection);
+  const containerBytes = CONTAINER_LOG_BYTES[host.live ? 'live' : 'disk'];
+  for (const [path, size] of new Map([...syslogs, ...newestLogs(collection)])) {
+    const ofContainer = isContainerLog(path);
+    const bytes = ofContainer ? containerBytes : nodeLogBytes;
+    if (size > bytes && !ofContainer) gaps.push(`${path} is very long: its last ${bytes / MIB} MiB were read.`);
+    const log = logFile(host, { path, size, bytes, since }, gaps);
+    await readLog(syslogs.has(path) ? ownLines(log) : log);
   }
 
   // A copy of chosen files has no programs; a whole disk has.
@@ -55,18 +66,6 @@ export async function collect(host: Host, readLog: LogReader, options: CollectOp
   if (host.live) snapshot.capturedAt = Date.now();
   snapshot.gaps.push(...gaps, ...gapsOf(snapshot, host));
   return snapshot;
-}
-
-/** False if it has no entries. */
-async function readJournal(journal: AsyncGenerator<Buffer>, readLog: LogReader): Promise<boolean> {
-  const first = await journal.next();
-  if (first.done) return false;
-  async function* chunks(start: Buffer): AsyncGenerator<Buffer> {
-    yield start;
-    yield* journal;
-  }
-  await readLog({ name: 'journal.txt', chunks: chunks(first.value) });
-  return true;
 }
 
 /** The current file and the one rotated before it, oldest first, with their sizes. */
@@ -84,10 +83,13 @@ async function syslogFiles(collection: Collection): Promise<Map<string, number>>
   return new Map();
 }
 
-function newestLogs({ logs, snapshot }: Collection): string[] {
+function newestLogs({ logs, snapshot }: Collection): [path: string, size: number][] {
   const modified = (path: string): number => snapshot.files.get(path)?.modified ?? 0;
   const newest = [...logs].sort().sort((a, b) => modified(b) - modified(a));
   if (newest.length > MAX_LOG_FILES)
     snapshot.gaps.push(`Of ${newest.length} log files, the newest ${MAX_LOG_FILES} were read.`);
-  return newest.slice(0, MAX_LOG_FILES).sort();
+  return newest
+    .slice(0, MAX_LOG_FILES)
+    .sort()
+    .map((path) => [path, snapshot.files.get(path)?.size ?? 0]);
 }

@@ -1,7 +1,7 @@
 import { redactBytes, redactText, redactWords, type Tally } from '../bundle/redact.ts';
 import { emptySnapshot, type CommandRecord, type FileRecord } from '../bundle/snapshot.ts';
 import { reasonOf } from '../errors.ts';
-import { nodeOf } from '../node/node.ts';
+import { nodeOf, type Node } from '../node/node.ts';
 import { within } from './deadline.ts';
 import { expandPattern } from './expand.ts';
 import type { Depth, Host } from './host.ts';
@@ -28,8 +28,16 @@ export class Collection {
   ) {}
 
   /** Asks the table until it wants nothing new. */
-  async complete(withCommands: boolean): Promise<void> {
-    while (await this.round(withCommands && this.host.live));
+  async complete(): Promise<void> {
+    while (await this.round(this.host.live));
+  }
+
+  /** Asks the table for files alone, until a round leaves this fact as it was. */
+  async settle(fact: (node: Node) => string): Promise<void> {
+    const now = (): string => fact(nodeOf(this.snapshot));
+    let before: string;
+    do before = now();
+    while ((await this.round(false)) && now() !== before);
   }
 
   /** What is at a path, without a trace in the snapshot. */
@@ -53,7 +61,7 @@ export class Collection {
           if (pattern?.startsWith('/')) once(`${how} ${pattern}`, () => this.gather(how, pattern));
       }
       for (const [name, argv] of Object.entries(withCommands ? (wants.run ?? {}) : {})) {
-        if (argv) once(`run ${name}`, () => this.run(name, argv));
+        if (argv) once(`run ${name} ${argv.join(' ')}`, () => this.run(name, argv));
       }
     }
     await Promise.all(tasks);

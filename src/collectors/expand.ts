@@ -9,9 +9,9 @@ export async function expandPattern(pattern: string, list: (folder: string) => P
   const walk = async (folder: string, [part, ...rest]: string[], depth: number): Promise<string[]> => {
     if (part === undefined) return [folder];
     if (!/(?<!\\)[*?]/.test(part)) return walk(join(folder, part.replace(/\\(.)/g, '$1')), rest, depth);
-    const children = (await list(folder))
-      .filter((name) => picomatch.isMatch(name, part))
-      .map((name) => join(folder, name));
+    const names = await list(folder);
+    const matches = names.length ? picomatch(part) : undefined;
+    const children = names.filter((name) => matches?.(name)).map((name) => join(folder, name));
     if (part !== '**') return (await Promise.all(children.map((child) => walk(child, rest, depth)))).flat();
     const deeper = depth < MAX_DEPTH ? children.map((child) => walk(child, [part, ...rest], depth + 1)) : [];
     return (await Promise.all([walk(folder, rest, depth), ...deeper])).flat();

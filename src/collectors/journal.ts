@@ -6,6 +6,7 @@ import { readBoot, type Boot, type BootLimits } from './boot.ts';
 import type { Host } from './host.ts';
 
 const MIB = 1024 * 1024;
+const AHEAD_BYTES = 6 * MIB;
 /** For a verdict on the node, now. */
 const QUICK: BootLimits = { bytes: 3 * MIB, seconds: 2, momentBytes: MIB, lastLines: 10_000 };
 const QUICK_EARLIER: BootLimits = { bytes: MIB, seconds: 2, momentBytes: MIB / 4, lastLines: 2000 };
@@ -29,16 +30,50 @@ const AUDIT_TYPES = [1400, 1107, 1326];
 export interface JournalOptions {
   since?: number;
   thorough: boolean;
+}
+
+export interface Journal {
+  /** Undefined if it has no entries. */
+  chunks: Promise<AsyncIterable<Buffer> | undefined>;
+  /** Complete once the chunks have been read. */
   gaps: string[];
+  drop(): void;
+}
+
+/** Starts journalctl, and holds its first output until it is asked for. */
+export function readAhead(host: Host, node: Node, options: JournalOptions): Journal {
+  const dropped = new AbortController();
+  const gaps: string[] = [];
+  const source = journalOf(host, node, options, gaps, dropped.signal);
+  const held: Buffer[] = [];
+  async function* all(): AsyncGenerator<Buffer> {
+    yield* held.splice(0);
+    yield* source;
+  }
+  async function fill(): Promise<AsyncIterable<Buffer> | undefined> {
+    for (let size = 0; size < AHEAD_BYTES;) {
+      const next = await source.next();
+      if (next.done) break;
+      held.push(next.value);
+      size += next.value.length;
+    }
+    return held.length ? all() : undefined;
+  }
+  return { chunks: fill(), gaps, drop: () => dropped.abort() };
 }
 
 /** The kubelet's, the runtime's and the kernel's entries in one order: the boot before this one, then this one. */
-export async function* journalOf(host: Host, node: Node, options: JournalOptions): AsyncGenerator<Buffer> {
-  const { since, thorough, gaps } = options;
+async function* journalOf(
+  host: Host,
+  node: Node,
+  { since, thorough }: JournalOptions,
+  gaps: string[],
+  stop: AbortSignal,
+): AsyncGenerator<Buffer> {
   const places = host.live ? [[]] : await journalFolders(host, gaps);
   const [newest, older] = places;
   if (!newest) return;
-  const common = { host, matches: matchesOf(node), unit: `${kubeletUnit(node).name}.service`, since };
+  const common = { host, matches: matchesOf(node), unit: `${kubeletUnit(node).name}.service`, since, stop };
   const boot = (args: string[], limits: BootLimits, note: Boot['note']): AsyncGenerator<Buffer> =>
     readBoot({ ...common, args, limits, note });
   const current = boot([...newest, '--boot=0'], thorough ? THOROUGH : QUICK, (gap) => gaps.push(gap));

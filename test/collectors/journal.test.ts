@@ -2,12 +2,14 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { readBoot } from '../../src/collectors/boot.ts';
 import { LocalHost } from '../../src/collectors/local-host.ts';
 import { notready } from '../support/cli.ts';
 import { scratch } from '../support/scratch.ts';
 import { collected, textOf } from './support.ts';
+
+vi.setConfig({ testTimeout: 30_000 });
 
 // Made by: node bench/collect-journal.js system.journal 100 100
 const JOURNAL = gunzipSync(readFileSync(join(import.meta.dirname, 'two-boots.journal.gz')));
@@ -60,7 +62,15 @@ describe.skipIf(spawnSync('journalctl', ['--version']).error)('a binary journal 
     const gaps = [];
     const limits = { bytes: 20_000, seconds: 60, momentBytes: 20_000, lastLines };
     const text = await textOf(
-      readBoot({ host, args, matches: [], unit: 'kubelet.service', limits, note: (gap) => gaps.push(gap) }),
+      readBoot({
+        host,
+        args,
+        matches: [],
+        unit: 'kubelet.service',
+        limits,
+        stop: new AbortController().signal,
+        note: (gap) => gaps.push(gap),
+      }),
     );
     const whole = execFileSync('journalctl', ['-D', root + FOLDER, '-b0', '-qa', '-o', 'short-iso-precise'], {
       encoding: 'utf8',

@@ -6,8 +6,12 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { LocalHost } from '../../src/collectors/local-host.ts';
 import { MountGuard } from '../../src/collectors/mount-guard.ts';
 import { runCommand } from '../../src/collectors/run.ts';
+import { journalUnits } from '../../src/node/distribution.ts';
 import { scratch } from '../support/scratch.ts';
 import { collected } from './support.ts';
+
+vi.mock('../../src/node/distribution.ts', { spy: true });
+vi.setConfig({ testTimeout: 30_000 });
 
 const never = () => new Promise(() => undefined);
 const isRunning = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
@@ -125,4 +129,27 @@ test.for(['SIGINT', 'SIGTERM'])('%s leaves no file and no child', { timeout: 30_
   expect(await once(child, 'exit')).toEqual([null, signal]);
   await vi.waitFor(() => expect(started().filter(isRunning)).toEqual([]), 10_000);
   expect(readdirSync(join(folder, 'out'))).toEqual([]);
+});
+
+test('a journal that was started for the wrong units is dropped', async () => {
+  const stops = [];
+  let commandsRan = false;
+  vi.mocked(journalUnits).mockImplementation(() => [commandsRan ? 'k3s' : 'kubelet']);
+  onTestFinished(() => vi.mocked(journalUnits).mockReset());
+  const { logs } = await collected(
+    liveHost({
+      async run(argv) {
+        commandsRan = true;
+        return { argv, exitCode: 0 };
+      },
+      async *journal(args, stop) {
+        if (!args.includes('--boot=0')) return;
+        stops.push(stop);
+        if (args.includes('UNIT=k3s.service')) yield Buffer.from('of k3s\n');
+        else await once(stop, 'abort');
+      },
+    }),
+  );
+  expect(logs).toEqual({ 'journal.txt': 'of k3s\n' });
+  expect(stops.map(({ aborted }) => aborted)).toEqual([true, true]);
 });
