@@ -4,4 +4,4 @@ add_flag '--container-runtime=remote --container-runtime-endpoint=unix:///run/co
 sed -i '/^containerRuntimeEndpoint:/d' "$CONFIG"
 rm /var/lib/kubelet/cpu_manager_state # 1.17 would stop at this newer checkpoint first
 systemctl restart kubelet
-await_crash_loop ': F[0-9]{4} .*(mountpoint for|[Cc]group)'
+await_crash_loop 'Failed to start ContainerManager failed to get rootfs info'
