@@ -6,7 +6,7 @@ import { controlPlaneFlag } from '../node/control-plane.ts';
 import { apiServer } from '../node/kubeconfig.ts';
 import type { Node } from '../node/node.ts';
 import { ACQUITTED, defineCause } from './diagnoser.ts';
-import { failedRequest, isBlip, UNTIL_IT_WORKS } from './shared/api-request.ts';
+import { failedRequest, isBlip, UNTIL_IT_WORKS, withoutApiServer } from './shared/api-request.ts';
 import { STAGE } from './stage.ts';
 
 const LOOKUP = /dial tcp[46]?: lookup\b(?: (?<name>[^\s:]{1,253})(?: on (?<resolver>\S{1,60}):53)?)?/;
@@ -66,6 +66,7 @@ export const apiserverDnsFailure = defineCause({
     };
     return {
       summary: `The node cannot resolve ${name}, the API server: ${who} ${unknown ? 'does not know that name' : 'gives no answer'}.`,
+      explains: withoutApiServer(node),
       fixes: [
         { title: 'Put the name into /etc/hosts for now', risk: 'safe', steps: pin(node, name, port), verify },
         repair,

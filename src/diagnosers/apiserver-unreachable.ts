@@ -2,12 +2,13 @@ import { serverAnswers } from '../fixes/api-connection.ts';
 import { byHand, run, type Fix, type Step } from '../fixes/fix.ts';
 import { blank, sh } from '../fixes/shell.ts';
 import type { Signal } from '../logs/signal.ts';
+import { controlPlanePod } from '../node/control-plane.ts';
 import { apiServer } from '../node/kubeconfig.ts';
 import type { Node } from '../node/node.ts';
 import { staticPods } from '../node/static-pods.ts';
 import { kubeletRun } from '../verdict/kubelet-run.ts';
 import { defineCause, type Case, type FaultSignal } from './diagnoser.ts';
-import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS } from './shared/api-request.ts';
+import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS, withoutApiServer } from './shared/api-request.ts';
 import { STAGE } from './stage.ts';
 
 const DIAL = String.raw`dial tcp[46]? \S{1,300}: (?:connect: |getsockopt: )?`;
@@ -84,7 +85,7 @@ export const apiserverUnreachable = defineCause({
     const { node, streaks } = found;
     if (isBlip(node, streaks) || awaitsOwnAddress(node)) return undefined;
     const server = serverOf(found);
-    const local = staticPods(node).some(({ name }) => name === 'kube-apiserver');
+    const local = !!controlPlanePod(node, 'kube-apiserver');
     const newest = streaks.find(({ last }) => last.signal === refused || last.signal === noRoute)?.last.signal;
     const how =
       newest === noRoute
@@ -99,7 +100,7 @@ export const apiserverUnreachable = defineCause({
     return {
       summary: `The node cannot reach the API server${server ? ` at ${server.host}` : ''}: ${how}. No deeper cause shows in this evidence.`,
       fixes: [{ ...fix, risk: 'manual', verify: [answers] }],
-      explains: node.history.last(gaveUp) ? ['unrecognized-failure'] : [],
+      explains: [...withoutApiServer(node), ...(node.history.last(gaveUp) ? ['unrecognized-failure'] : [])],
       settle: answers,
     };
   },

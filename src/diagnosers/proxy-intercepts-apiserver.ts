@@ -9,7 +9,7 @@ import type { Node } from '../node/node.ts';
 import { proxyFor, proxyVariable } from '../node/proxy.ts';
 import { WORKING } from '../verdict/kubelet-run.ts';
 import { defineCause, type FaultSignal } from './diagnoser.ts';
-import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS } from './shared/api-request.ts';
+import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS, withoutApiServer } from './shared/api-request.ts';
 import { STAGE } from './stage.ts';
 
 /** Go reports a refused CONNECT by its bare status text. The API server's own refusals never follow the URL. */
@@ -56,6 +56,7 @@ export const proxyInterceptsApiserver = defineCause({
     const host = apiServer(node)?.host ?? values.host?.replace(/[[\]]/g, '') ?? '';
     return {
       summary: `Requests for the API server ${host} go to an HTTP proxy, which does not pass them on: NO_PROXY lacks that address.`,
+      explains: withoutApiServer(node),
       fixes: [
         {
           title: 'Exempt the API server from the proxy',

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { resourceProbes } from '../../src/collectors/probes/resources.ts';
 import { reportOf } from '../../src/report/report.ts';
 import { diagnose, JOURNALS, layOut, roles } from '../support/cases.ts';
 import { fileFix } from '../support/fixes.ts';
@@ -230,4 +231,11 @@ describe('on a working node', () => {
       'KUBELET_EXTRA_ARGS=--node-ip=192.0.2.10\n',
     );
   });
+});
+
+test('df is asked only about the data folders that exist', async () => {
+  const { node } = await diagnose(
+    layOut({ base: 'healthy', files: { '/var/lib/containerd/x': '', '/mnt/nfs/x': '' } }),
+  );
+  expect(resourceProbes(node).run['df-P']).toEqual(['df', '-Pk', '/var/lib/kubelet', '/var/lib/containerd']);
 });

@@ -1,5 +1,6 @@
 /** A request of the kubelet, kubeadm or a k3s agent that got no answer from the API server. */
 import type { Streak } from '../../logs/history.ts';
+import { controlPlanePod } from '../../node/control-plane.ts';
 import type { Node } from '../../node/node.ts';
 import { WORKING } from '../../verdict/kubelet-run.ts';
 import type { FaultSignal } from '../diagnoser.ts';
@@ -61,3 +62,11 @@ export const noAnswer = failedRequest(
   /read tcp \S{1,120}: (?:read: connection timed out|i\/o timeout)|net\/http: (?:request canceled|TLS handshake timeout|timeout awaiting)|context deadline exceeded|http2: client connection lost|(?:unexpected )?EOF|(?:read|write) tcp \S{1,120}: \w+: (?:connection reset|broken pipe)/,
   { confidence: 'medium' },
 );
+
+/**
+ * A node without the API server never gets its network pod. On a control plane, where the API server is down for some
+ * other fault, a missing network config may need a fix of its own, and stays in sight.
+ */
+export function withoutApiServer(node: Node): string[] {
+  return controlPlanePod(node, 'kube-apiserver') ? ['cni-agent-down'] : ['cni-config-missing', 'cni-agent-down'];
+}
