@@ -1,6 +1,7 @@
 /**
  * Times whole processes side by side and prints the tables of docs/speed.md. `npm run bench -- WORD…` keeps the rows
- * whose names hold every word. Needs GNU time, grep, gzip and tar; ripgrep is used if it is there.
+ * whose names hold every word; `--cpu` compares CPU time, for a busy machine.
+ * Needs GNU time, grep, gzip and tar; ripgrep is used if it is there.
  */
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -47,7 +48,9 @@ const env = {
   BUNDLE: join(folder, 'bundle.tar.gz'),
 };
 const hasRipgrep = !spawnSync('rg', ['--version']).error;
-const wanted = (name: string): boolean => process.argv.slice(2).every((word) => name.includes(word));
+const wanted = (name: string): boolean =>
+  process.argv.slice(2).every((word) => word === '--cpu' || name.includes(word));
+const byCpu = process.argv.includes('--cpu');
 
 /** `expected` is text that the output must hold. */
 function measure(command: string, expected = ''): Cost {
@@ -66,7 +69,7 @@ function measure(command: string, expected = ''): Cost {
   }
   const least = (key: keyof Cost): number => Math.min(...costs.map((cost) => cost[key]));
   const megabytes = Math.max(...costs.map((cost) => cost.megabytes));
-  return { seconds: least('seconds'), cpuSeconds: least('cpuSeconds'), megabytes };
+  return { seconds: least(byCpu ? 'cpuSeconds' : 'seconds'), cpuSeconds: least('cpuSeconds'), megabytes };
 }
 
 const time = ({ seconds }: Cost): string => seconds.toFixed(seconds < 0.1 ? 3 : 2);
@@ -133,7 +136,7 @@ try {
   process.stdout.write(table(['Journal', 'Lines that match', ...own, ...peers], files));
   process.stdout.write(table(['Route', ...own, 'Peer'], routes));
   console.log(
-    `${ANCHORS.length} literals. ${cpus().length} cores of ${cpus()[0]?.model.trim()}; Bun ${process.versions.bun},`,
+    `Seconds ${byCpu ? 'of CPU time' : 'on the clock'}. ${ANCHORS.length} literals. ${cpus().length} cores of ${cpus()[0]?.model.trim()}; Bun ${process.versions.bun},`,
     `Node.js ${version('node')}, GNU grep ${version('grep')}, ripgrep ${version('rg')}, gzip ${version('gzip')}.`,
   );
 } finally {

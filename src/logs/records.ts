@@ -1,4 +1,5 @@
 /** journalctl's modes that give an entry many lines: export, verbose and json-pretty. */
+import { MIN_ANCHOR_LENGTH } from './anchors.ts';
 import { fieldText, shortPrefix, type Fields } from './journal-fields.ts';
 import { fieldsOf } from './json-line.ts';
 import { MAX_LINE_BYTES } from './line-blocks.ts';
@@ -69,7 +70,9 @@ export class RecordReader {
   end(): void {
     const lines = this.mode === 'json' ? this.closeJson() : this.lines;
     const prefix = this.fields.MESSAGE === null ? '' : shortPrefix(this.fields);
-    for (const line of lines) this.emit({ ...line, clean: prefix + line.clean });
+    // A line too short for an anchor is not worth its prefix.
+    for (const line of lines)
+      if (line.clean.length >= MIN_ANCHOR_LENGTH) this.emit({ ...line, clean: prefix + line.clean });
     this.mode = this.binary = undefined;
     this.fields = {};
     this.lines = [];
@@ -87,8 +90,8 @@ export class RecordReader {
     binary.bytes += `${raw}\n`.slice(0, header);
     binary.count += raw.length + 1;
     if (this.key === 'MESSAGE' && raw.length > header) {
-      const clean = withoutEscapes(Buffer.from(raw.slice(header), 'latin1').toString());
-      this.keep({ ...line, clean, pieces: [Buffer.from(raw.slice(header), 'latin1').toString()] });
+      const text = Buffer.from(raw.slice(header), 'latin1').toString();
+      this.keep({ ...line, clean: withoutEscapes(text), pieces: [text] });
     }
     if (binary.count > 8 && binary.count > 8 + Buffer.from(binary.bytes, 'latin1').readUIntLE(0, LENGTH_BYTES))
       this.binary = undefined;

@@ -26,20 +26,26 @@ export function edgeOf(lines: string[]): Edge | undefined {
   const forms = lines.map(formOf);
   const stamped = lines.filter((_, index) => forms[index]);
   const measured = stamped.length ? stamped : lines.filter((line) => !isPrompt(line));
-  const width = measured.reduce((most, line) => Math.max(most, line.length), 0);
+  const width = longest(measured);
   if (width < MIN_WIDTH || width > MAX_WIDTH) return undefined;
 
-  const edges = (['column', 'word'] as const).map((kind): Edge => ({ width, kind }));
-  const [atColumn = [], atWord = []] = edges.map((edge) => brokenLines(lines, forms, edge, !stamped.length));
+  const broken = (edge: Edge): string[] => brokenLines(lines, forms, edge, !stamped.length);
+  const column: Edge = { width, kind: 'column' };
+  const atColumn = broken(column);
   const exact = atColumn.filter((line) => line.length === width);
-  const needed = !stamped.length ? 3 : USUAL_WIDTHS.includes(width) ? 1 : 2;
   const cut = measured.filter((line) => isCutByPager(line, width));
   if (cut.length > exact.length / 2) return { width, kind: 'pager' };
   if (lines.some((line) => line.includes('Some lines were ellipsized'))) return { width, kind: 'ellipsis' };
+
+  // A first row is short if a long word follows, so the later rows count for this width. A paragraph does not.
+  const rows = lines.filter((line) => line.length <= Math.min(1.5 * width, MAX_WORD_WIDTH) && !isPrompt(line));
+  const word: Edge = { width: Math.max(width, longest(rows)), kind: 'word' };
+  const atWord = broken(word);
   // Wrapping at spaces leaves most rows short of the edge; at a column, a row is short only by chance.
-  const short = atWord.length - atColumn.length;
-  if (exact.length && kindsOf(atColumn) >= needed && short <= Math.max(0, atWord.length - 4) / 3) return edges[0];
-  return stamped.length && width <= MAX_WORD_WIDTH && kindsOf(atWord) >= 2 ? edges[1] : undefined;
+  const short = Math.max(atWord.length, broken({ width, kind: 'word' }).length) - atColumn.length;
+  const needed = USUAL_WIDTHS.includes(width) ? 1 : stamped.length ? 2 : 3;
+  if (exact.length && weightOf(atColumn) >= needed && short <= Math.max(0, atColumn.length - 4) / 2) return column;
+  return stamped.length && word.width <= MAX_WORD_WIDTH && weightOf(atWord) >= 2 ? word : undefined;
 }
 
 /** Is given a log's lines, and hands them on whole again, or marked as cut. */
@@ -95,9 +101,15 @@ function brokenLines(lines: string[], forms: (PrefixForm | undefined)[], edge: E
   return broken;
 }
 
-/** A log repeats itself, so lines that differ only in their digits are one piece of evidence. */
-function kindsOf(lines: string[]): number {
-  return new Set(lines.map((line) => line.replace(/\d/g, ''))).size;
+function longest(lines: string[]): number {
+  return lines.reduce((most, line) => Math.max(most, line.length), 0);
+}
+
+/** A log repeats itself, so lines that differ only in digits count once. Ending inside quotes counts once more. */
+function weightOf(broken: string[]): number {
+  const kinds = new Set(broken.map((line) => line.replace(/\d/g, '')));
+  const unclosed = [...kinds].some((line) => line.replaceAll('\\"', '').split('"').length % 2 === 0);
+  return kinds.size + Number(unclosed);
 }
 
 function isFull(line: string, next: string, { width, kind }: Edge): boolean {

@@ -129,6 +129,11 @@ test('half a name at the edge of the pager is not reported', async () => {
   expect((await scan(line, signals)).hits[0].values.flag).toBe('--pod-infra-container-image');
 });
 
+test('one wrapped line shows by its open quote', async () => {
+  const line = String(format('short')).split('\n')[3];
+  expect((await scan(atColumn(137)(line))).hits).toMatchObject([{ name: 'swap', line: 1 }]);
+});
+
 test('the longest line is not joined to the next', async () => {
   const run = (pid) => `E0102 09:06:30.984393    ${pid} server.go:72] "Could not start the server"\npanic: nil map\n`;
   const { hits } = await scan(run(1157) + run(1158), { panic: { anchors: ['panic: nil'], pattern: /^panic/ } });
