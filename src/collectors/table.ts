@@ -1,6 +1,7 @@
 import type { Node } from '../node/node.ts';
 import type { Wants } from './probe.ts';
 import { apiConnectionProbes } from './probes/api-connection.ts';
+import { changeProbes } from './probes/changes.ts';
 import { hostProbes } from './probes/host.ts';
 import { identityProbes } from './probes/identity.ts';
 import { kubeletStartProbes } from './probes/kubelet-start.ts';
@@ -23,4 +24,5 @@ export const PROBES: ((node: Node) => Wants)[] = [
   identityProbes,
   resourceProbes,
   networkProbes,
+  changeProbes,
 ];
