@@ -1,0 +1,69 @@
+/** The same causes, asked about another release. */
+import { DIAGNOSERS } from '../diagnosers/index.ts';
+import { InputError } from '../errors.ts';
+import { nodeOf, type Node } from '../node/node.ts';
+import { asInstalled } from '../node/upgrade.ts';
+import { NEWEST_MINOR, OLDEST_MINOR } from '../releases/known.ts';
+import { candidatesOf, type Candidate } from './candidates.ts';
+import { rank, type Finding } from './rank.ts';
+import { uncheckedOf } from './unchecked.ts';
+import { verdictOf, type Verdict } from './verdict.ts';
+
+/** The minor release in `1.35` or `v1.35.2`. It may be newer than any that is known. */
+export function parseTarget(text: string): number {
+  const minor = /^v?1\.(\d{1,3})(?:\.(?:x|\d{1,3}(?:[-+][\w.+-]*)?))?$/.exec(text.trim())?.[1];
+  if (minor === undefined)
+    throw new InputError(`--target ${text}: give a Kubernetes version, such as 1.${NEWEST_MINOR}`);
+  if (Number(minor) < OLDEST_MINOR)
+    throw new InputError(`--target ${text}: the oldest release that can be checked is 1.${OLDEST_MINOR}`);
+  return Number(minor);
+}
+
+/** What stops the node on `node.target`, or already does, is a next blocker. The rest is advisory. */
+export function preflightOf(asked: Node): Verdict {
+  const wanted = asked.target ?? NEWEST_MINOR;
+  const target = Math.min(wanted, NEWEST_MINOR);
+  const node = nodeOf(asked.snapshot, asked.history, target);
+
+  const present = verdictOf(asInstalled(node)).findings.filter(({ role }) => role !== 'resolved');
+  const coming = candidatesOf(node, DIAGNOSERS).filter(
+    (later) => later.citations && !present.some((now) => covers(now, later)),
+  );
+  const future = rank(
+    coming.map((candidate) => ({ ...candidate, state: 'active' })),
+    DIAGNOSERS,
+  ).map((later): Finding => {
+    const waiting = present.some((now) => now.state === 'latent' && covers(later, now));
+    return waiting ? { ...later, state: 'latent' } : later;
+  });
+  const kept = present.filter((now) => !future.some((later) => blocks(later) && covers(later, now)));
+  const all = [...kept, ...future].filter(({ role }) => role !== 'symptom');
+  const blockers = all.filter(blocks).map((one): Finding => ({ ...one, role: 'next-blocker' }));
+  const advisories = all.filter((one) => !blocks(one)).map((one): Finding => ({ ...one, role: 'advisory' }));
+
+  const unchecked = uncheckedOf(node, target).toSorted((a, b) => Number(b.decisive) - Number(a.decisive));
+  const newer = `1.${wanted} is newer than this notready knows, so it was checked as 1.${target}. Read its release notes.`;
+  return {
+    node,
+    status: blockers.length ? 'broken' : unchecked.some(({ decisive }) => decisive) ? 'inconclusive' : 'healthy',
+    findings: [...blockers, ...advisories],
+    missing: [...(wanted > target ? [newer] : []), ...unchecked.map(({ text }) => text), ...node.snapshot.gaps],
+  };
+}
+
+/** A fault that waits for the kubelet's next restart blocks too: the upgrade is that restart. */
+function blocks({ role, state, assessment, confidence }: Finding): boolean {
+  if (role === 'root-cause' || role === 'next-blocker') return true;
+  return state === 'latent' && !assessment.advisory && confidence !== 'low';
+}
+
+/** Whether the first says all that the second does: the same cause, as grave, on every line that it cites. */
+function covers(a: Candidate, b: Candidate): boolean {
+  const places = ({ citations = [] }: Candidate): string[] =>
+    citations.map(({ source, line, excerpt }) => `${source}:${line}:${excerpt}`);
+  const unmatched = places(a);
+  const matched = (place: string): boolean =>
+    unmatched.includes(place) && unmatched.splice(unmatched.indexOf(place), 1).length > 0;
+  const asGrave = !a.assessment.advisory || !!b.assessment.advisory;
+  return a.cause === b.cause && asGrave && !!b.citations && places(b).every(matched);
+}
