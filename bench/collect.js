@@ -40,9 +40,10 @@ function measure(label, program, args) {
   console.log(`${label}: ${best('wall')} s, CPU ${best('cpu')} s${peak}; ${result}`);
 }
 
+// Not maxRSS, which a child inherits from this process.
 const peak = script(
   'peak',
-  `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(join(folder, 'peak'))}, String(process.resourceUsage().maxRSS >> 10)))`,
+  `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(join(folder, 'peak'))}, String(/VmHWM:\\s*(\\d+)/.exec(require('fs').readFileSync('/proc/self/status', 'utf8'))[1] >> 10)))`,
 );
 const node = (label, ...args) => measure(label, process.execPath, ['--require', peak, ...args]);
 
