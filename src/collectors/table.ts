@@ -11,6 +11,7 @@ import { resourceProbes } from './probes/resources.ts';
 import { runtimeHealthProbes } from './probes/runtime-health.ts';
 import { runtimeProbes } from './probes/runtime.ts';
 import { staticPodProbes } from './probes/static-pods.ts';
+import { upgradeProbes } from './probes/upgrade.ts';
 
 /** What to gather. Each row is asked again as the evidence grows, so it can follow the paths that the node names. */
 export const PROBES: ((node: Node) => Wants)[] = [
@@ -24,5 +25,6 @@ export const PROBES: ((node: Node) => Wants)[] = [
   identityProbes,
   resourceProbes,
   networkProbes,
+  upgradeProbes,
   changeProbes,
 ];

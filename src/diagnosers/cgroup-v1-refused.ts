@@ -1,18 +1,17 @@
-import { moveToCgroupV2 } from '../fixes/cgroup-v2.ts';
+import { allowV1Ahead, FAIL_CGROUP_V1 } from '../fixes/cgroup-v1.ts';
+import { moveToCgroupV2, showWayToV2 } from '../fixes/cgroup-v2.ts';
 import { byHand, type Fix, type Step } from '../fixes/fix.ts';
 import { keepKubeletSetting, kubeletIsUp, restartKubelet, setKubeletSetting } from '../fixes/kubelet.ts';
 import { sh } from '../fixes/shell.ts';
 import { cgroupMode } from '../node/cgroup.ts';
-import { kubeletSetting, settingsAreKnown, type SettingName } from '../node/kubelet-settings.ts';
+import { kubeletSetting, settingsAreKnown } from '../node/kubelet-settings.ts';
 import { kubeletMinor } from '../node/kubelet-version.ts';
 import type { Node } from '../node/node.ts';
+import { CGROUP_V1_REFUSED_FROM, FAIL_CGROUP_V1_FROM } from '../releases/cgroups.ts';
 import { asBoolean } from '../syntax/values.ts';
 import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
+import { kubeadmWaitsForKubelet } from './kubelet-not-running.ts';
 import { STAGE } from './stage.ts';
-
-export const FAIL_CGROUP_V1: SettingName = { key: ['failCgroupV1'], flag: 'fail-cgroupv1' };
-const KNOWN_FROM = 31;
-const DEFAULT_FROM = 35;
 
 const kubeadmRefuses: FaultSignal = {
   anchors: ['cgroups v1 support is deprecated'],
@@ -20,11 +19,26 @@ const kubeadmRefuses: FaultSignal = {
   fatal: true,
 };
 
-export const cgroupV1Refused = defineCause({
+/** With the check skipped, kubeadm only warns, and then waits in vain for the kubelet. */
+const kubeadmWarns: FaultSignal = {
+  anchors: ['cgroups v1 support is deprecated'],
+  pattern: /\[WARNING SystemVerification\]/,
+  confidence: 'medium',
+  startupNoise: true,
+};
+/** k0s checks the host itself, before any kubelet. */
+const k0sRefuses: FaultSignal = { anchors: ['cgroup v1 is not supported'], unless: /level=warn/, fatal: true };
+
+export const cgroupV1Refused = defineCause<true>({
   id: 'cgroup-v1-refused',
   title: 'The kubelet or kubeadm refuses a cgroup v1 host',
   stage: STAGE.configValues,
-  signals: [{ anchors: ['configured to not run on a host using cgroup v1'], fatal: true }, kubeadmRefuses],
+  signals: [
+    { anchors: ['configured to not run on a host using cgroup v1'], fatal: true },
+    kubeadmRefuses,
+    kubeadmWarns,
+    k0sRefuses,
+  ],
   explains: [],
 
   check(node) {
@@ -33,16 +47,21 @@ export const cgroupV1Refused = defineCause({
     const setting = kubeletSetting(node, FAIL_CGROUP_V1);
     const refuses = asBoolean(setting?.value);
     // kubeadm never reads the setting.
-    const kubeadmLast = node.history.last(kubeadmRefuses);
+    const kubeadmLast = node.history.last(kubeadmRefuses, k0sRefuses);
     if (refuses === false) return kubeadmLast ? undefined : ACQUITTED;
     const minor = kubeletMinor(node);
-    if (!cgroup || (minor ?? KNOWN_FROM) < KNOWN_FROM) return undefined;
-    if (setting && refuses) return { found: true, details: undefined, evidence: [setting.citation, cgroup.citation] };
-    const byDefault = !setting && settingsAreKnown(node) && (minor ?? 0) >= DEFAULT_FROM;
-    return byDefault ? { found: true, details: undefined, evidence: [cgroup.citation] } : undefined;
+    if (!cgroup || (minor ?? FAIL_CGROUP_V1_FROM) < FAIL_CGROUP_V1_FROM) return undefined;
+    if (setting && refuses) return { found: true, details: true, evidence: [setting.citation, cgroup.citation] };
+    // A kubelet that runs shows an override that the files lack. Ahead of an upgrade, nothing does.
+    const known = settingsAreKnown(node);
+    if (setting || (minor ?? 0) < CGROUP_V1_REFUSED_FROM || (!known && node.target === undefined)) return undefined;
+    return { found: true, details: true, evidence: [cgroup.citation], confidence: known ? 'high' : 'medium' };
   },
 
-  assess({ node, streaks }) {
+  assess({ node, streaks, details }) {
+    const onlyWarned = streaks.every(({ last }) => last.signal === kubeadmWarns);
+    const waited = streaks[0] && node.history.after(streaks[0].last, kubeadmWaitsForKubelet);
+    if (onlyWarned && !details && !waited) return undefined;
     const host = cgroupMode(node)?.mode === 'hybrid' ? 'hybrid cgroups, which count as v1' : 'cgroup v1';
     const setting = kubeletSetting(node, FAIL_CGROUP_V1);
     const stopGap = asBoolean(setting?.value) === false ? [] : allowV1(node);
@@ -59,7 +78,25 @@ export const cgroupV1Refused = defineCause({
       };
       return { summary: `kubeadm refuses this host because it uses ${host}.`, fixes: [fix, ...later] };
     }
+    if (streaks.some(({ last }) => last.signal === k0sRefuses)) {
+      const skip = byHand(
+        'Add --ignore-pre-flight-checks to the k0s command in its unit, if that was its only rejection.',
+      );
+      const fix: Fix = {
+        title: 'Let k0s and its kubelet accept cgroup v1',
+        risk: 'manual',
+        steps: [skip, ...allowV1(node)],
+        verify: kubeletIsUp(node),
+      };
+      return { summary: `k0s refuses this host because it uses ${host}.`, fixes: [fix, ...later] };
+    }
     const why = setting ? 'failCgroupV1 is true' : 'failCgroupV1 is on (the default from 1.35)';
+    if (node.target !== undefined) {
+      return {
+        summary: `Kubelet 1.${node.target} will refuse to start: this host uses ${host}, and ${why}. ${showWayToV2(node)}`,
+        fixes: [allowV1Ahead(node), ...later],
+      };
+    }
     return {
       summary: `The kubelet refuses to start: this host uses ${host}, and ${why}.`,
       fixes: [

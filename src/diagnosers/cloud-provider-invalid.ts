@@ -66,7 +66,7 @@ export const cloudProviderInvalid = defineCause({
         : findAndChange(node, ['cloud-provider'], 'Set --cloud-provider=external.')),
     ];
     return {
-      summary: `The kubelet refuses --cloud-provider${flag ? `=${flag.value}` : ''}: that provider is no longer built in.`,
+      summary: `${node.target === undefined ? 'The kubelet refuses' : `Kubelet 1.${node.target} will refuse`} --cloud-provider${flag ? `=${flag.value}` : ''}: that provider is no longer built in.`,
       fixes: [startKubeletAfter(node, 'Switch to an external cloud provider', 'manual', steps)],
     };
   },

@@ -16,6 +16,9 @@ import { STAGE } from './stage.ts';
 const COMPONENTS = ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'] as const;
 const WORD = String.raw`[\w.-]{1,100}`;
 
+const REWRITTEN =
+  'kubeadm upgrade rewrites this manifest: take it out of the kubeadm-config ConfigMap too, before you upgrade.';
+
 const refused = (anchors: string[], pattern: string): FaultSignal => ({
   anchors,
   pattern: new RegExp(pattern),
@@ -82,7 +85,7 @@ export const controlPlaneFlagInvalid = defineCause<Refusal[]>({
     if (details && refusal) {
       const more = details.length > 1 ? `, and ${details.length - 1} more` : '';
       return {
-        summary: `${refusal.pod.name} ${node.target === undefined ? 'exits' : 'will exit'} on ${refusal.item ?? `--${refusal.flag.name}`} (${refusal.reason})${more}.`,
+        summary: `${refusal.pod.name} ${node.target === undefined ? 'exits' : `1.${node.target} will exit`} on ${refusal.item ?? `--${refusal.flag.name}`} (${refusal.reason})${more}.`,
         fixes: usesKubeadm(node)
           ? [editManifests(node, details), keepInKubeadm(node)]
           : [byOperator(node, refusal.pod.name, refusal.item ?? refusal.flag.name)],
@@ -172,7 +175,7 @@ function editManifests(node: Node, refusals: Refusal[]): Fix {
     title: 'Take it out of the manifest; the kubelet starts the pod again',
     // Ahead of an upgrade, the component still runs.
     risk: node.target === undefined ? 'safe' : 'disruptive',
-    steps: [...remarks, ...edits],
+    steps: [...remarks, ...edits, ...(node.target === undefined ? [] : [note(REWRITTEN)])],
     verify: apiIsReady(node),
   };
 }

@@ -41,7 +41,7 @@ export const proxyInterceptsApiserver = defineCause({
     const failing = [refusedByProxy, noAnswer]
       .flatMap((signal) => history.streaks(signal))
       .some(({ last, count }) => count >= 3 && history.age(last) < 60 && !history.after(last, ...WORKING));
-    if (!proxy || !failing) return undefined;
+    if (!proxy || (!failing && node.target === undefined)) return undefined;
     return {
       found: true,
       details: undefined,
@@ -54,6 +54,14 @@ export const proxyInterceptsApiserver = defineCause({
     const onlyWarned = streaks.length > 0 && streaks.every(({ last }) => last.signal === kubeadmWarns);
     if (onlyWarned ? !node.history.last(kubeadmFails) : isBlip(node, streaks)) return undefined;
     const host = apiServer(node)?.host ?? values.host?.replace(/[[\]]/g, '') ?? '';
+    if (node.target !== undefined) {
+      const title = 'Exempt the API server, unless it is meant to be reached through the proxy';
+      return {
+        summary: `Once it restarts, the kubelet will send its requests for the API server ${host} to an HTTP proxy: NO_PROXY lacks that address.`,
+        fixes: [{ title, risk: 'manual', steps: exempt(node, host), verify: kubeletIsUp(node) }],
+        advisory: true,
+      };
+    }
     return {
       summary: `Requests for the API server ${host} go to an HTTP proxy, which does not pass them on: NO_PROXY lacks that address.`,
       explains: withoutApiServer(node),

@@ -5,11 +5,14 @@ import { sh } from '../fixes/shell.ts';
 import { citeHit } from '../logs/cite.ts';
 import { marks } from '../logs/marks.ts';
 import { filesDisablingCri } from '../node/containerd-cri.ts';
+import { distribution } from '../node/distribution.ts';
 import { kubeletMinor } from '../node/kubelet-version.ts';
+import type { Node } from '../node/node.ts';
 import { runtime, RUNTIMES, type RuntimeKind } from '../node/runtime.ts';
+import { installedMinor } from '../node/upgrade.ts';
 import { isAtLeast } from '../node/version.ts';
-import { runtimeProblem } from '../releases/runtimes.ts';
-import { defineCause, type FaultSignal } from './diagnoser.ts';
+import { DOCKERSHIM_REMOVED_IN, runtimeProblem } from '../releases/runtimes.ts';
+import { defineCause, type Assessment, type FaultSignal } from './diagnoser.ts';
 import { kindOf, NO_SUCH_SERVICE, PROBING, unknownService } from './shared/runtime.ts';
 import { STAGE } from './stage.ts';
 
@@ -41,10 +44,18 @@ export const runtimeTooOld = defineCause<string>({
 
   check(node) {
     const { kind, version } = runtime(node);
+    // The other distributions bring their runtime along with each release.
+    if (node.target !== undefined && !distribution(node).kubeadm) return undefined;
+    if (losesDockershim(node)) {
+      const evidence = [
+        { source: 'kubelet flags', line: 0, text: 'no CRI endpoint, so it uses its built-in dockershim' },
+      ];
+      return { found: true, details: `Kubelet 1.${node.target} has no dockershim.`, evidence };
+    }
     const asked = node.history.last(unknownService);
     const refused = asked && !node.history.after(asked, marks.runtimeConnected) ? asked : undefined;
     const minor = Math.max(kubeletMinor(node) ?? 0, refused?.message.includes('CRI v1 ') ? NEEDS_CRI_V1_FROM : 0);
-    const reason = version && minor ? refusal(kind, version, minor) : undefined;
+    const reason = version && minor ? (refusal(kind, version, minor) ?? advice(node)) : undefined;
     const installed = node.files.output(`${RUNTIMES[kind].program}-version`)?.cite(1);
     const logged = node.history.last(marks.containerdVersion, marks.runtimeConnected);
     // A logged version may be that of an earlier install.
@@ -55,6 +66,7 @@ export const runtimeTooOld = defineCause<string>({
 
   assess(found) {
     const { node, details, streaks } = found;
+    if (node.target !== undefined && details) return ahead(node, details);
     const kind = kindOf(found);
     const { program } = RUNTIMES[kind];
     const { version } = runtime(node);
@@ -99,6 +111,49 @@ const WANTED: Record<RuntimeKind, string> = {
   'cri-o': "the CRI-O with the kubelet's minor version",
   docker: 'cri-dockerd 0.3 or later',
 };
+
+function losesDockershim(node: Node): boolean {
+  const { kind, socket = 'dockershim' } = runtime(node);
+  const crosses =
+    (installedMinor(node) ?? Infinity) < DOCKERSHIM_REMOVED_IN && (node.target ?? 0) >= DOCKERSHIM_REMOVED_IN;
+  return crosses && kind === 'docker' && socket.includes('dockershim');
+}
+
+/** A pair that starts, but that the runtime's makers do not test. */
+function advice(node: Node): string | undefined {
+  const { kind, version } = runtime(node);
+  const problem = node.target && version && kind !== 'docker' ? runtimeProblem(kind, version, node.target) : undefined;
+  return problem?.kind === 'not-recommended' ? problem.reason : undefined;
+}
+
+function ahead(node: Node, reason: string): Assessment {
+  const { kind, version } = runtime(node);
+  const { program } = RUNTIMES[kind];
+  const fix = (title: string, text: string): Assessment['fixes'] => [
+    { title, risk: 'manual', steps: [byHand(text), ...restartBoth(node, kind)], verify: kubeletIsUp(node) },
+  ];
+  if (losesDockershim(node)) {
+    return {
+      summary: `${reason} It will not start until the node has containerd, CRI-O or cri-dockerd.`,
+      fixes: fix(
+        'Move to a CRI runtime',
+        'Drain the node, install the runtime, and pass --container-runtime=remote and --container-runtime-endpoint to the kubelet.',
+      ),
+      explains: ['runtime-endpoint-wrong'],
+    };
+  }
+  const advisory = reason === advice(node);
+  const crossesMajor =
+    kind === 'containerd' && (installedMinor(node) ?? 0) < 23 ? ' A kubelet before 1.23 cannot use containerd 2.' : '';
+  return {
+    summary: `${reason} This node has ${program} ${version}, ${advisory ? 'which the kubelet will accept, but which is not tested with it' : 'so that kubelet will not start'}.`,
+    fixes: fix(
+      `Install a ${program} that suits 1.${node.target}`,
+      `Drain the node, install it, and keep its config.${crossesMajor}`,
+    ),
+    advisory,
+  };
+}
 
 function refusal(kind: RuntimeKind, version: string, minor: number): string | undefined {
   if (kind === 'docker') {

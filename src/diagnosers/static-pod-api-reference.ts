@@ -1,5 +1,5 @@
 import { basename } from 'node:path/posix';
-import { byHand, note, run, type Fix } from '../fixes/fix.ts';
+import { byHand, note, run, worstRisk, type Fix } from '../fixes/fix.ts';
 import { kubeletIsUp, restartKubelet, setKubeletGate } from '../fixes/kubelet.ts';
 import { sh, type Shell } from '../fixes/shell.ts';
 import { isInert, rewriteStaticPod } from '../fixes/static-pod-references.ts';
@@ -9,6 +9,7 @@ import { kubeletGate } from '../node/kubelet-settings.ts';
 import { exactKubeletMinor, kubeletMinor } from '../node/kubelet-version.ts';
 import type { Node } from '../node/node.ts';
 import { servesApi, staticPods, type StaticPod } from '../node/static-pods.ts';
+import { installedMinor } from '../node/upgrade.ts';
 import { showPath } from '../syntax/values.ts';
 import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
 import { STAGE } from './stage.ts';
@@ -19,13 +20,20 @@ interface Offender {
 }
 
 const GATE = 'PreventStaticPodAPIReferences';
-const REJECTED_FROM = 34;
+export const REJECTED_FROM = 34;
 const GATE_GONE_IN = 37;
 /** Refused whatever the gate says. */
 const NEVER_ALLOWED = ['clustertrustbundles', 'resourceclaims'];
 
 const ANCHORS = ['static pods may not reference', 'static pods may not use'];
 const WHAT = String.raw`static pods may not (?:reference|use) (?<what>\w+)`;
+/** Before 1.34 the kubelet takes the file, and the API server refuses its mirror pod. */
+const mirrorRefused: FaultSignal = {
+  anchors: ['pod may not reference', 'can not create pods that reference'],
+  pattern: /(?:a mirror pod may not|can not create pods that) reference (?:an? )?(?<what>service account|\w+)/,
+  from: ['kubelet'],
+  confidence: 'medium',
+};
 /** The kubelet reads the folder again every 20 seconds. */
 const SIGNALS: FaultSignal[] = [
   {
@@ -40,6 +48,7 @@ const SIGNALS: FaultSignal[] = [
     unless: /path"?[=:]"\/[^"]{1,400}"|config file "\//,
     quietSeconds: 90,
   },
+  mirrorRefused,
 ];
 
 export const staticPodApiReference = defineCause<Offender[]>({
@@ -52,16 +61,19 @@ export const staticPodApiReference = defineCause<Offender[]>({
   check(node) {
     const logged = SIGNALS.flatMap((signal) => node.history.streaks(signal)).map(({ last }) => last.values.subject);
     const minor = kubeletMinor(node);
-    const gateOff = kubeletGate(node, GATE)?.enabled === false && (minor ?? 0) < GATE_GONE_IN;
+    const gateOff = isGateOff(node);
+    const ahead = node.target !== undefined;
     const offenders = staticPods(node)
       .map((pod) => ({ pod, references: apiReferences(pod.yaml.data) }))
-      .filter(({ references }) => references.some(({ resource }) => !gateOff || NEVER_ALLOWED.includes(resource)));
+      .filter(({ references }) =>
+        references.some(({ resource }) => !gateOff || ahead || NEVER_ALLOWED.includes(resource)),
+      );
     if (!offenders.length) {
       const seen = (path: string | undefined): boolean =>
         path ? !!node.files.read(path) || node.files.exists(path) === false : node.snapshot.complete;
       return !gateOff && logged.every(seen) ? ACQUITTED : undefined;
     }
-    if (minor !== undefined && minor < REJECTED_FROM && !logged.length) return undefined;
+    if (minor !== undefined && minor < REJECTED_FROM && !logged.length && !ahead) return undefined;
     const evidence = offenders.flatMap(({ pod, references }) =>
       references.map(({ path, name }) => ({
         ...pod.yaml.cite(path),
@@ -84,6 +96,24 @@ export const staticPodApiReference = defineCause<Offender[]>({
     const names = paths.map((path) => basename(path)).join(', ') || 'a static pod';
     const rewrite = details.length ? rewriteFix(node, details) : rewriteUnseen(node, paths);
     const gate = gateFix(node, resources);
+    if (node.target !== undefined) {
+      const hidden = isGateOff(node) && !resources.some((resource) => NEVER_ALLOWED.includes(resource));
+      const from = hidden ? GATE_GONE_IN : Math.max(REJECTED_FROM, node.target);
+      const gateNote =
+        kubeletGate(node, GATE)?.enabled === false ? ` ${GATE}=false hides this only up to 1.${GATE_GONE_IN - 1}.` : '';
+      return {
+        summary: `Kubelet 1.${from} will reject ${names}: static pods may not reference ${resources.join(' or ')}. ${apiDown ? 'The API server will go down with it' : 'That pod will stop, and no error will show in the API'}.${gateNote}`,
+        // The pod still runs, and a changed manifest restarts it.
+        fixes: [{ ...rewrite, risk: worstRisk([rewrite.risk, 'disruptive']) }, ...(hidden ? [] : gate)],
+        advisory: from > node.target,
+      };
+    }
+    if (streaks.length && streaks.every(({ last }) => last.signal === mirrorRefused)) {
+      return {
+        summary: `The API server refuses the mirror pod of ${names}, which references ${resources.join(' and ')}. The pod is not listed, gets no such data, and 1.${REJECTED_FROM} will reject it.`,
+        fixes: [{ ...rewrite, risk: worstRisk([rewrite.risk, 'disruptive']) }],
+      };
+    }
     return {
       summary: `The kubelet rejects ${names}: static pods may not reference ${resources.join(' or ')}. ${apiDown ? 'The API server is down without it' : 'That pod does not run; the node can stay Ready'}.`,
       fixes: [rewrite, ...gate],
@@ -107,6 +137,10 @@ export const staticPodApiReference = defineCause<Offender[]>({
       Do not keep a backup in the manifests folder: the kubelet loads it too.`,
   },
 });
+
+function isGateOff(node: Node): boolean {
+  return kubeletGate(node, GATE)?.enabled === false && (kubeletMinor(node) ?? 0) < GATE_GONE_IN;
+}
 
 function rewriteFix(node: Node, offenders: Offender[]): Fix {
   const inert = offenders.every(({ pod, references }) => references.every((reference) => isInert(pod, reference)));
@@ -145,6 +179,9 @@ function gateFix(node: Node, resources: string[]): Fix[] {
       title: 'Or, if the pod ran before 1.34: turn the check off until 1.37',
       risk: 'safe',
       steps: [
+        ...((installedMinor(node) ?? 0) < REJECTED_FROM
+          ? [byHand(`Only together with kubelet 1.${REJECTED_FROM} or later: an older one exits on this gate.`)]
+          : []),
         note('Remove this gate before 1.37, where naming it stops the kubelet.'),
         ...setKubeletGate(node, GATE, false),
         restartKubelet(node),

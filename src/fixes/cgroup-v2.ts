@@ -25,6 +25,16 @@ export function wayToV2({ id, version = '', family, kernel }: OperatingSystem): 
   return kernel && !isAtLeast(kernel, '5.8') ? 'off-label' : 'boot-argument';
 }
 
+export function showWayToV2(node: Node): string {
+  const system = operatingSystem(node);
+  if (!system.id && !system.kernel) return 'The way to cgroup v2 depends on the OS, which is not in the evidence.';
+  return {
+    'boot-argument': 'A boot argument moves it to cgroup v2.',
+    'off-label': `A boot argument moves it to cgroup v2, but kernel ${system.kernel} is older than the 5.8 that Kubernetes asks for.`,
+    reinstall: 'This OS cannot run Kubernetes on cgroup v2, and needs a reinstall.',
+  }[wayToV2(system)];
+}
+
 /** Manual: the moment of the reboot is the operator's, and it must not come while the kubelet cannot start. */
 export function moveToCgroupV2(node: Node): Fix {
   const system = operatingSystem(node);
@@ -43,7 +53,7 @@ export function moveToCgroupV2(node: Node): Fix {
     risk: 'manual',
     steps: [
       note(
-        'Only once the node is Ready again, with the systemd cgroup driver. Old JVMs and Node.js misjudge their memory on v2.',
+        `Only ${node.target === undefined ? 'once the node is Ready again, ' : ''}with the systemd cgroup driver. Old JVMs and Node.js misjudge their memory on v2.`,
       ),
       ...(way === 'off-label' ? [note(caveat)] : []),
       ...bootArgumentSteps(node, system),

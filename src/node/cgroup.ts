@@ -22,3 +22,6 @@ export const cgroupMode = fact((node): CgroupMode | undefined => {
   const controllers = node.files.read(`${ROOT}/cgroup.controllers`);
   return controllers && { mode: 'v2', citation: controllers.cite(1) };
 });
+
+/** An extended regular expression for a controller's folder, which cgroup v2 does not have. */
+export const CGROUP_V1_PATH = `${ROOT}/(memory|cpu|cpuacct|cpu,cpuacct|cpuset|blkio|pids|devices|freezer)/`;

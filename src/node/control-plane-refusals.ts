@@ -28,17 +28,23 @@ export interface Refusal {
 export const controlPlaneRefusals = fact((node): Refusal[] =>
   controlPlanePods(node).flatMap((pod) => {
     const minor = node.target ?? pod.minor;
-    return minor === undefined ? [] : pod.flags.flatMap((flag) => refusalsOf(pod, flag, minor));
+    return minor === undefined
+      ? []
+      : pod.flags.flatMap((flag) => refusalsOf(pod, flag, minor).map((one) => ({ pod, flag, ...one })));
   }),
 );
 
-function refusalsOf(pod: ControlPlanePod, flag: Argument, minor: number): Refusal[] {
+export function refusalsOf(
+  pod: Pick<ControlPlanePod, 'name' | 'minor'>,
+  flag: Pick<Argument, 'name' | 'value'>,
+  minor: number,
+): Omit<Refusal, 'pod' | 'flag'>[] {
   const { name: component } = pod;
   if (!isControlPlaneComponent(component)) return [];
   if (flag.name === 'feature-gates') {
     return gatesIn(flag.value ?? '').flatMap(([item, value]) => {
       const problem = gateProblem(item, asBoolean(value) ?? true, minor, component);
-      return problem ? { pod, flag, item, reason: `${problem.kind} in 1.${problem.since}` } : [];
+      return problem ? { item, reason: `${problem.kind} in 1.${problem.since}` } : [];
     });
   }
   if (flag.name.endsWith('-admission-plugins')) {
@@ -46,7 +52,7 @@ function refusalsOf(pod: ControlPlanePod, flag: Argument, minor: number): Refusa
       const removal = admissionPluginRemoval(item);
       if (!removal || removal.removedIn > minor) return [];
       const needsReview = flag.name.startsWith('enable');
-      return { pod, flag, item, reason: `removed in 1.${removal.removedIn}`, note: removal.note, needsReview };
+      return { item, reason: `removed in 1.${removal.removedIn}`, note: removal.note, needsReview };
     });
   }
   const removal = controlPlaneFlagRemoval(component, flag.name);
@@ -54,5 +60,5 @@ function refusalsOf(pod: ControlPlanePod, flag: Argument, minor: number): Refusa
   const { removedIn, renamedTo, note, safeToDeleteFrom } = removal;
   // The running release may still need the flag, or not know its new name.
   const early = (pod.minor ?? 0) < Math.min(removedIn, safeToDeleteFrom ?? removedIn);
-  return [{ pod, flag, reason: `removed in 1.${removedIn}`, renamedTo, note, needsReview: early }];
+  return [{ reason: `removed in 1.${removedIn}`, renamedTo, note, needsReview: early }];
 }

@@ -12,9 +12,12 @@ export function proxyVariable(node: Node, name: 'HTTPS_PROXY' | 'NO_PROXY'): Pla
 
 /** The `HTTPS_PROXY` that applies to this server, if its unit sets one. */
 export function proxyFor(node: Node, host: string, port: number): Placed | undefined {
-  const list = ['localhost', '127.0.0.0/8', '::1', ...(proxyVariable(node, 'NO_PROXY')?.text.split(',') ?? [])];
-  const direct = list.some((entry) => exempts(entry.trim().toLowerCase(), host.toLowerCase(), port));
-  return direct ? undefined : proxyVariable(node, 'HTTPS_PROXY');
+  return isDirect(proxyVariable(node, 'NO_PROXY')?.text, host, port) ? undefined : proxyVariable(node, 'HTTPS_PROXY');
+}
+
+export function isDirect(noProxy: string | undefined, host: string, port: number): boolean {
+  const list = ['localhost', '127.0.0.0/8', '::1', ...(noProxy?.split(',') ?? [])];
+  return list.some((entry) => exempts(entry.trim().toLowerCase(), host.toLowerCase(), port));
 }
 
 function exempts(entry: string, host: string, port: number): boolean {

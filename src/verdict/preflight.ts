@@ -27,7 +27,7 @@ export function preflightOf(asked: Node): Verdict {
 
   const present = verdictOf(asInstalled(node)).findings.filter(({ role }) => role !== 'resolved');
   const coming = candidatesOf(node, DIAGNOSERS).filter(
-    (later) => later.citations && !present.some((now) => covers(now, later)),
+    (later) => later.citations && !present.some((now) => !now.assessment.advisory && covers(now, later)),
   );
   const future = rank(
     coming.map((candidate) => ({ ...candidate, state: 'active' })),
@@ -36,7 +36,7 @@ export function preflightOf(asked: Node): Verdict {
     const waiting = present.some((now) => now.state === 'latent' && covers(later, now));
     return waiting ? { ...later, state: 'latent' } : later;
   });
-  const kept = present.filter((now) => !future.some((later) => blocks(later) && covers(later, now)));
+  const kept = present.filter((now) => !future.some((later) => later.role !== 'symptom' && covers(later, now)));
   const all = [...kept, ...future].filter(({ role }) => role !== 'symptom');
   const blockers = all.filter(blocks).map((one): Finding => ({ ...one, role: 'next-blocker' }));
   const advisories = all.filter((one) => !blocks(one)).map((one): Finding => ({ ...one, role: 'advisory' }));

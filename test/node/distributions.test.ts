@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { FAIL_CGROUP_V1 } from '../../src/diagnosers/cgroup-v1-refused.ts';
+import { FAIL_CGROUP_V1 } from '../../src/fixes/cgroup-v1.ts';
 import { printFix } from '../../src/fixes/commands.ts';
 import { pathOf } from '../../src/fixes/fix.ts';
 import { placeOf } from '../../src/fixes/plan.ts';

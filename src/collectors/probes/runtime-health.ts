@@ -47,7 +47,9 @@ export function runtimeHealthProbes(node: Node): Wants {
     run: {
       ...Object.fromEntries((socket && looked ? others : []).flatMap((name) => Object.entries(showUnit(name)))),
       'ctr-images':
-        ctr && unit === 'containerd' && files.exists(address) ? [ctr, ...listImages, 'name~=pause'] : undefined,
+        ctr && unit === 'containerd' && files.exists(address)
+          ? [ctr, ...listImages, ...['pause', 'kube-', 'etcd', 'coredns'].map((part) => `name~=${part}`)]
+          : undefined,
     },
   };
 }
