@@ -8,6 +8,9 @@ import { isoStamp } from './stamp.ts';
 export const BYTES_MESSAGE = '"MESSAGE":[';
 export const TEXT_MESSAGE = '"MESSAGE":"';
 
+/** Writing nested values out again takes quadratic time. */
+const MAX_BRACKETS = 500;
+
 export function isJournalJson(line: string): boolean {
   return line.includes('"MESSAGE":') && /^(?:\W{0,8}|data: )\{"/.test(line);
 }
@@ -45,7 +48,7 @@ export function jsonStamp(line: string): Stamp | undefined {
 /** A line of `--logging-format=json` as klog would have written it, so that one pattern serves both. */
 export function asKlog(message: string): string {
   const stamp = /^\{"ts":\d/.test(message) && jsonStamp(message);
-  if (!stamp) return message;
+  if (!stamp || message.split(/[[{]/, MAX_BRACKETS).length === MAX_BRACKETS) return message;
   const { ts: _, caller, msg, v, ...rest } = fieldsOf(message);
   if (typeof msg !== 'string') return message;
   const time = new Date(stamp.milliseconds).toISOString();
@@ -61,10 +64,5 @@ function klogValue(value: unknown): string {
   const { name, namespace, ...other } = asRecord(value);
   if (typeof name === 'string' && !Object.keys(other).length)
     return `"${typeof namespace === 'string' ? `${namespace}/` : ''}${name}"`;
-  try {
-    return JSON.stringify(value);
-  } catch {
-    // Nested deeper than the stack.
-    return '?';
-  }
+  return JSON.stringify(value);
 }

@@ -112,3 +112,8 @@ test("a stamp in the node's zone can be compared with one that has none, across 
   expect([secondsBetween(journal('+0200'), klog), secondsBetween(klog, journal('+00:00'))]).toEqual([20, -20]);
   expect(secondsBetween(journal('Z'), klog)).toBeUndefined();
 });
+
+test('a deeply nested JSON line stays as it is', () => {
+  const line = `{"ts":1798880724803.9,"msg":"command failed","x":${'['.repeat(30_000)}${']'.repeat(30_000)}}`;
+  expect(parseLine(line).message).toBe(line);
+});
