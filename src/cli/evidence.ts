@@ -11,13 +11,18 @@ import { nodeOf, type Node } from '../node/node.ts';
 
 export interface HostOptions {
   root?: string;
+  ssh?: string;
+  /** Nobody is there to answer ssh's questions. */
+  unattended?: boolean;
+  /** Which node is meant, in inputs that hold several. */
+  node?: string;
   collecting?: CollectOptions;
 }
 
 /** This machine, unless inputs or `--root` name other evidence. */
 export async function gather(
   inputs: string[],
-  { root, collecting }: HostOptions,
+  { root, node, collecting }: HostOptions,
   readLog: LogReader,
 ): Promise<Snapshot> {
   const snapshots: Snapshot[] = [];
@@ -30,7 +35,8 @@ export async function gather(
     ]);
     snapshots.push(await collect(new LocalHost(root && resolve(root)), readLog, collecting));
   }
-  for (const input of inputs) snapshots.push(await (await import('../bundle/read.ts')).readInput(input, readLog));
+  for (const input of inputs)
+    snapshots.push(await (await import('../bundle/read.ts')).readInput(input, readLog, { node }));
   return joinSnapshots(snapshots);
 }
 

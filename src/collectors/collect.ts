@@ -63,7 +63,7 @@ export async function collect(host: Host, readLog: LogReader, options: CollectOp
     ? []
     : await Promise.all(['/bin/sh', '/usr/bin/env'].map((path) => collection.look(path, 'stat')));
   snapshot.complete = host.live || shells.some(({ type }) => type === 'file');
-  if (host.live) snapshot.capturedAt = Date.now();
+  if (host.live) snapshot.capturedAt = (await host.now?.()) ?? Date.now();
   snapshot.gaps.push(...gaps, ...gapsOf(snapshot, host));
   return snapshot;
 }

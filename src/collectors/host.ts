@@ -18,4 +18,6 @@ export interface Host {
   run(argv: string[], stop: AbortSignal): Promise<CommandRecord>;
   /** The output of `journalctl` with these arguments. A `--directory=` among them is a path on the node. */
   journal(args: string[], stop: AbortSignal): AsyncIterable<Buffer>;
+  /** The node's clock, where that is not this machine's. It is asked last. */
+  now?(): Promise<number>;
 }
