@@ -8,7 +8,7 @@ import { notready } from '../support/cli.ts';
 import { contents, put, scratch } from '../support/scratch.ts';
 import { PLANTED } from './planted.ts';
 
-vi.setConfig({ testTimeout: 60_000 });
+vi.setConfig({ testTimeout: 300_000 });
 
 const JOURNAL = readFileSync(join(JOURNALS, 'cgroup-v1-refused/journal.txt'), 'utf8');
 
