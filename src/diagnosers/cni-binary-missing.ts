@@ -24,11 +24,16 @@ const doesNotRun = podGetsNoNetwork({
     /fork\/exec (?<folder>\/[\w./-]{1,200})\/(?<plugin>[\w.-]{1,63}): (?<error>exec format error|permission denied|no such file)/,
 });
 
+const kubenetLacksPlugins = podGetsNoNetwork({
+  anchors: ['could not locate kubenet required CNI plugins'],
+  pattern: /plugins \[(?<plugin>[\w-]{1,63})[^\]]{0,200}\] at \[?"(?<folder>\/[^"]{1,200})"/,
+});
+
 export const cniBinaryMissing = defineCause<string>({
   id: 'cni-binary-missing',
   title: 'The pod network names a plugin that is not installed',
   stage: STAGE.podNetwork,
-  signals: [notFound, doesNotRun],
+  signals: [notFound, doesNotRun, kubenetLacksPlugins],
   explains: ['cni-config-missing', 'cni-config-invalid'],
 
   check(node) {

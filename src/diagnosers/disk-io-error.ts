@@ -3,7 +3,14 @@ import { kubeletIsUp } from '../fixes/kubelet.ts';
 import { restartVictims } from '../fixes/limits.ts';
 import { sh } from '../fixes/shell.ts';
 import { defineCause } from './diagnoser.ts';
-import { aboutDevice, failsOnNodeData, ioError, STORAGE_SYMPTOMS, weighDevices } from './shared/storage-errors.ts';
+import {
+  aboutDevice,
+  failsOnNodeData,
+  ioError,
+  STORAGE_SYMPTOMS,
+  systemIoError,
+  weighDevices,
+} from './shared/storage-errors.ts';
 import { STAGE } from './stage.ts';
 
 export const diskIoError = defineCause({
@@ -12,6 +19,7 @@ export const diskIoError = defineCause({
   stage: STAGE.host,
   signals: [
     ioError,
+    systemIoError,
     failsOnNodeData('structure needs cleaning'),
     aboutDevice(
       [

@@ -23,6 +23,14 @@ export function failsOnNodeData(error: string): FaultSignal {
 }
 
 export const ioError = failsOnNodeData('input/output error');
+/** No pod's volume lies at these paths. A read-only error there can be by design; an I/O error cannot. */
+export const systemIoError: FaultSignal = {
+  anchors: ['nput/output error'],
+  pattern:
+    /[ "]\/(?:etc\/(?:kubernetes|cni|containerd)\/[^\s:"]{0,200}|usr\/(?:local\/)?s?bin\/[\w.-]{1,60}|var(?:\/lib|\/log)?)"?: [Ii]nput\/output error/,
+  unless: /[Pp]robe (?:failed|errored)|exec failed|container process/,
+  confidence: 'medium',
+};
 export const readOnlyError = failsOnNodeData('read-only file system');
 
 /** A line of the kernel, with the device as its `subject`. */

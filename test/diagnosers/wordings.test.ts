@@ -1,0 +1,40 @@
+/** Rarer wordings and wrappers, composed from upstream's format strings. Model-labelled. */
+import { expect, test } from 'vitest';
+import { diagnose, layOut } from '../support/cases.ts';
+
+const klog = (text, program = 'kubelet') =>
+  `Mar 14 02:10:07 node1 ${program}[812]: E0314 02:10:07.000000     812 kubelet.go:100] ${text}\n`;
+const V1_WARNING =
+  '\t[WARNING SystemVerification]: cgroups v1 support is deprecated and will be removed in a future release.\n';
+
+test.for([
+  [
+    'cni-binary-missing',
+    klog(
+      'Failed to check network plugin status: could not locate kubenet required CNI plugins [bridge host-local loopback] at ["/opt/cni/bin"]',
+    ),
+  ],
+  ['disk-io-error', klog('"Unable to read config path" err="open /etc/kubernetes/manifests: input/output error"')],
+  [
+    'static-pod-api-reference',
+    klog(
+      '"Failed creating a mirror pod" err="pods \\"a-node1\\" is forbidden: a mirror pod may not reference secrets"',
+    ),
+  ],
+  [
+    'pleg-unhealthy',
+    klog(
+      'skipping pod synchronization - [PLEG is not healthy: pleg was last seen active 9m0s ago; threshold is 3m0s]',
+      'docker',
+    ),
+  ],
+  ['cgroup-v1-refused', `${V1_WARNING}[kubelet-check] The kubelet is not healthy after 4m0.0004s\n`],
+  [
+    'cgroup-v1-refused',
+    'Mar 14 02:10:07 node1 k0s[812]: time="2026-03-14 02:10:07" level=error msg="Rejected: cgroup v1 is not supported" pre-flight-check=os/cgroups\n',
+  ],
+  [undefined, `${V1_WARNING}[kubelet-check] The kubelet is healthy after 1.002s\n`],
+])('%s: %s', async ([id, journal]) => {
+  const { findings } = await diagnose(layOut({ journal }));
+  expect(findings.find(({ role }) => role === 'root-cause')?.cause.id).toBe(id);
+});
