@@ -19,14 +19,18 @@ export interface HostOptions {
   collecting?: CollectOptions;
 }
 
-/** This machine, unless inputs or `--root` name other evidence. */
+/** This machine, unless inputs, `--root` or `--ssh` name other evidence. */
 export async function gather(
   inputs: string[],
-  { root, node, collecting }: HostOptions,
+  { root, ssh, unattended, node, collecting }: HostOptions,
   readLog: LogReader,
 ): Promise<Snapshot> {
+  if (node !== undefined && !inputs.length) throw new InputError('--node picks a node in a bundle, and none was given');
   const snapshots: Snapshot[] = [];
-  if (root !== undefined || !inputs.length) {
+  if (ssh !== undefined) {
+    const { collectOverSsh } = await import('../collectors/ssh/ssh-host.ts');
+    snapshots.push(await collectOverSsh(ssh, !unattended, readLog, collecting));
+  } else if (root !== undefined || !inputs.length) {
     if (root !== undefined && !(await stat(root).catch(() => undefined))?.isDirectory())
       throw new InputError(`--root ${root}: no such directory`);
     const [{ collect }, { LocalHost }] = await Promise.all([
