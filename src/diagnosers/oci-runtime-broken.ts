@@ -37,6 +37,7 @@ const ABSENT = [
       `(?:exec: "|fork/exec |binary not installed ")${PROGRAM}"?: (?:executable file not|no such file|file does not|stat )`,
     ),
   }),
+  everyPod({ anchors: ['not installed on system'], pattern: new RegExp(`${PROGRAM} not installed on system`) }),
   crioRefuses,
 ];
 

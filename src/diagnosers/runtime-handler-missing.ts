@@ -24,9 +24,12 @@ export const runtimeHandlerMissing = defineCause({
   explains: [],
 
   assess(found) {
-    const { node, values } = found;
+    const { node, values, streaks } = found;
+    // An operator that installs the handler has pods fail a few times while it does.
+    const lasts = streaks.some(({ count, last }) => count >= 3 || /\(x\d+ over /.test(last.message));
     const kind = kindOf(found);
     return {
+      advisory: !lasts,
       summary: `${kind} has no runtime handler "${values.handler}", so pods whose RuntimeClass names it cannot start here.`,
       fixes: [
         {

@@ -33,6 +33,8 @@ test.for([
     'cgroup-v1-refused',
     'Mar 14 02:10:07 node1 k0s[812]: time="2026-03-14 02:10:07" level=error msg="Rejected: cgroup v1 is not supported" pre-flight-check=os/cgroups\n',
   ],
+  ['oci-runtime-broken', klog('RunPodSandbox from runtime service failed: Error response from daemon: shim error: docker-runc not installed on system')],
+  [undefined, klog('"Failed to create sandbox for pod" err="no runtime for \\"kata\\" is configured"')],
   [undefined, `${V1_WARNING}[kubelet-check] The kubelet is healthy after 1.002s\n`],
 ])('%s: %s', async ([id, journal]) => {
   const { findings } = await diagnose(layOut({ journal }));
