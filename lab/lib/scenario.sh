@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Reading a scenario, and running its scripts in the guest.
 
-all_scenarios() { (cd "$LAB/scenarios" && printf '%s\n' *); }
+names_in() { (cd "$LAB/$1" && printf '%s\n' *); }
 setting() { jq -r "$2" "$LAB/scenarios/$1/scenario.json"; }
 with_helpers() { cat "$LAB/guest/helpers.sh" - | vm exec; }
 

@@ -1,4 +1,4 @@
 # shellcheck shell=bash
-add_flag '--image-credential-provider-config=/etc/kubernetes/providers.yaml --image-credential-provider-bin-dir=/opt/providers'
+add_flag --lock-file=/run/gone/kubelet.lock
 systemctl restart kubelet
-await_crash_loop 'CRI auth plugins'
+await_crash_loop 'unable to acquire file lock'

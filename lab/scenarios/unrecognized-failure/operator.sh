@@ -1,3 +1,3 @@
 # shellcheck shell=bash
-sed -i 's/--image-credential-provider[^ ]* //g' /var/lib/kubelet/kubeadm-flags.env
+mkdir /run/gone
 systemctl restart kubelet

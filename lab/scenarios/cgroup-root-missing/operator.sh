@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+sed -i '/^cgroupRoot:/d' "$CONFIG"

@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+rm /dev/kmsg
+systemctl restart kubelet
+await_crash_loop 'open /dev/kmsg'
