@@ -9,10 +9,12 @@ export function paint(): ChalkInstance {
 }
 
 export function printJson(value: unknown): void {
+  process.stdout.write(`${jsonOf(value)}\n`);
+}
+
+export function jsonOf(value: unknown): string {
   const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  process.stdout.write(
-    `${JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escape)}\n`,
-  );
+  return JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, escape);
 }
 
 /** Progress and errors go to standard error. */

@@ -4,8 +4,10 @@ import { collectCommand } from './collect.ts';
 import { diagnoseCommand } from './diagnose.ts';
 import { explainCommand } from './explain.ts';
 import { fixCommand } from './fix.ts';
+import { fleetCommand } from './fleet.ts';
+import { replayCommand } from './replay.ts';
 
-const COMMANDS = [diagnoseCommand, collectCommand, fixCommand, explainCommand];
+const COMMANDS = [diagnoseCommand, collectCommand, fixCommand, replayCommand, fleetCommand, explainCommand];
 
 export function createProgram(): Command {
   const program = new Command('notready')

@@ -1,0 +1,43 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { resolve } from 'node:path';
+import { InputError } from '../errors.ts';
+import { parseTarget } from '../verdict/preflight.ts';
+import type { SurveyOptions } from './fleet/survey.ts';
+
+const MAX_PARALLEL = 200;
+
+export function fleetCommand(): Command {
+  return (
+    new Command('fleet')
+      .description('one row per node, grouped by cause')
+      .argument('[input...]', 'bundles, or folders of bundles')
+      .option('--hosts <file>', 'hosts to read over ssh, one a line; - for standard input', addTo)
+      .option('--target <version>', 'ask what will break on this release, such as 1.37', parseTarget)
+      // sshd starts to refuse at ten logins at once, which a jump host would see.
+      .option('--parallel <count>', 'how many hosts are read at once', parseCount, 8)
+      .option('--json', "print every node's report as JSON")
+      .action(async (inputs: string[], { hosts = [], ...options }: SurveyOptions & { hosts?: string[] }) => {
+        if (!inputs.length && !hosts.length) throw new InputError('give bundles, a folder of bundles, or --hosts FILE');
+        const [{ hostsIn, subjectsOf }, { survey }] = await Promise.all([
+          import('./fleet/subjects.ts'),
+          import('./fleet/survey.ts'),
+        ]);
+        const found = await Promise.all(hosts.map(hostsIn));
+        for (const input of inputs) found.push(await subjectsOf(input));
+        const unique = new Map(
+          found.flat().map((one) => [one.kind === 'host' ? one.source : resolve(one.source), one]),
+        );
+        await survey([...unique.values()], options);
+      })
+  );
+}
+
+function addTo(file: string, earlier: string[] = []): string[] {
+  return [...earlier, file];
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_PARALLEL)
+    throw new InvalidArgumentError(`Give a number from 1 to ${MAX_PARALLEL}.`);
+  return Number(text);
+}
