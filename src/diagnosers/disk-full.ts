@@ -3,6 +3,7 @@ import { kubeletIsUp } from '../fixes/kubelet.ts';
 import { restartVictims } from '../fixes/limits.ts';
 import { blank, sh } from '../fixes/shell.ts';
 import type { Streak } from '../logs/history.ts';
+import { mountOf } from '../node/mounts.ts';
 import type { Node } from '../node/node.ts';
 import { freeShare, usage, type Usage } from '../node/storage.ts';
 import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
@@ -76,7 +77,7 @@ export const diskFull = defineCause<Usage>({
         : 'writes fail, and pods cannot start';
     return {
       summary: `${where}: ${effect}.`,
-      fixes: [freeSpace(node, fullest?.point, streaks)],
+      fixes: [moveLog(node, fullest?.point, streaks), ...dropLogs(node, fullest?.point, streaks)],
       advisory,
       settle: sh`df -h /var/lib /var/log /run; df -i /var/lib`,
     };
@@ -88,26 +89,44 @@ export const diskFull = defineCause<Usage>({
       exit. Image garbage collection starts at 85% and is routine.
 
       "No space left on device" also means that inodes, inotify watches or memory cgroups have run out. Those are causes of their own.`,
-    fix: `Find what grew, and empty it, move it to another disk, or grow the volume. A log that a process holds open frees nothing when
-      it is deleted: truncate it. "lsof +L1" lists files that were deleted that way. No backup is taken, since there is no room for one.
+    fix: `Grow the volume, or move what grew to another disk; failing that, drop old logs. A log that a process holds open frees nothing
+      when it is moved or deleted: copy it, then truncate it. "lsof +L1" lists files that were deleted that way.
       Restarting the kubelet lifts DiskPressure at once; otherwise it stays for five minutes.`,
     avoid: `Do not delete files under /var/lib/containerd, /var/lib/etcd or /var/lib/kubelet/pods, where pods' volumes are mounted. Do not
       prune images on a node that cannot pull them again: the pause and control-plane images go too.`,
   },
 });
 
-function freeSpace(node: Node, point: string | undefined, streaks: Streak[]): Fix {
+/** A copy, then `truncate`: moving a file that a process holds open would free nothing. */
+function moveLog(node: Node, point: string | undefined, streaks: Streak[]): Fix {
   return {
-    title: 'Find what grew, and free the space',
+    title: 'Find what grew, and move it to another disk',
     risk: 'manual',
     steps: [
-      run(sh`du -xah ${point ?? '/var'} | sort -h | tail -n20`),
-      note(
-        'Grow the volume, or empty a log that you can do without. This cannot be undone. Leave images, volumes and etcd alone.',
-      ),
-      run(sh`truncate -cs0 ${blank('LOG_FILE')}`),
+      // Without the threshold, sort needs temporary files, for which there may be no room.
+      run(sh`du -xah -t50M ${point ?? '/var'} | sort -h | tail -n20`),
+      note('Grow the volume, or move a log or a dump. Leave images, volumes, databases and etcd alone.'),
+      run(sh`f=${blank('LOG_FILE')}; cp -p --backup=t "$f" ${blank('OTHER_DISK')} && truncate -cs0 "$f"`),
       ...restartVictims(node, streaks).steps,
     ],
     verify: kubeletIsUp(node),
   };
+}
+
+function dropLogs(node: Node, point: string | undefined, streaks: Streak[]): Fix[] {
+  const logs = mountOf(node, '/var/log')?.point;
+  if (point && logs && logs !== point) return [];
+  return [
+    {
+      title: 'If there is no other disk: drop old logs, which cannot be undone',
+      risk: 'manual',
+      steps: [
+        run(sh`journalctl --vacuum-size=500M`),
+        note('If that is not enough, empty a text log that you can do without:'),
+        run(sh`truncate -cs0 /var/log/${blank('LOG_NAME')}`),
+        ...restartVictims(node, streaks).steps,
+      ],
+      verify: kubeletIsUp(node),
+    },
+  ];
 }

@@ -60,12 +60,17 @@ export const inodesExhausted = defineCause<Pick<Usage, 'point'>>({
       summary: `${point ?? "The node's disk"} has run out of inodes: no file can be created, whatever space is free, and the kubelet evicts pods.`,
       fixes: [
         {
-          title: 'Find the folder with the many small files, and clear it',
+          title: 'Find the folder with the many small files, and pack them away',
           risk: 'manual',
           steps: [
-            run(sh`du -xS --inodes ${point ?? '/var'} | sort -n | tail`),
-            note('Only files that you can do without: this cannot be undone. Leave images, volumes and etcd alone.'),
-            run(sh`find ${blank('FOLDER')} -xdev -type f -delete`),
+            // Without the threshold, sort needs temporary files, for which there may be no inode.
+            run(sh`du -xS --inodes -t100 ${point ?? '/var'} | sort -n | tail`),
+            note('Only files that nothing needs now. Leave images, volumes and etcd alone.'),
+            // One level only, as du -S counts: a parent such as /var/lib then takes nothing with it.
+            run(
+              sh`(umask 077; find ${blank('FOLDER')} -maxdepth 1 -type f -print0 |
+  tar --null -T- --remove-files -cPf ${blank('OTHER_DISK')}/"files.$(date +%s).tar")`,
+            ),
             ...restartVictims(node, streaks).steps,
           ],
           verify: kubeletIsUp(node),
@@ -79,7 +84,7 @@ export const inodesExhausted = defineCause<Pick<Usage, 'point'>>({
     what: `Every file takes an inode, and ext4 has a fixed number of them. When they run out, writes fail with "no space left on device"
       although "df -h" shows room. By default the kubelet sets DiskPressure and evicts pods below 5% free inodes.`,
     fix: `Find the folder with the most files: sessions, caches, mail queues and images with huge dependency trees are the usual ones.
-      Remove what can go, or grow the file system, which adds inodes in proportion.`,
+      Pack what can go into one archive on another file system ("tar -xPf" brings it back), or grow this one, which adds inodes.`,
     avoid: `Do not delete the runtime's snapshots by hand: its database still lists them, and containers then fail to start.`,
   },
 });

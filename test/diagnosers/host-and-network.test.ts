@@ -1,7 +1,9 @@
 /** Wordings and look-alikes. The lines are composed from upstream's format strings, and model-labelled. */
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { resourceProbes } from '../../src/collectors/probes/resources.ts';
 import { reportOf } from '../../src/report/report.ts';
 import { diagnose, JOURNALS, layOut, roles } from '../support/cases.ts';
@@ -238,4 +240,60 @@ test('df is asked only about the data folders that exist', async () => {
     layOut({ base: 'healthy', files: { '/var/lib/containerd/x': '', '/mnt/nfs/x': '' } }),
   );
   expect(resourceProbes(node).run['df-P']).toEqual(['df', '-Pk', '/var/lib/kubelet', '/var/lib/containerd']);
+});
+
+test.for([
+  ['kube-scheduler', 'symptom'],
+  ['kube-apiserver', 'advisory'],
+])('behind a firewall, the crashes of %s have the role %s', async ([name, role]) => {
+  const journal = readFileSync(join(JOURNALS, 'apiserver-unreachable/journal.txt'), 'utf8');
+  const backOff = `back-off 40s restarting failed container=${name} pod=${name}-node1_kube-system(a5d4895b)`;
+  const line = journal
+    .trimEnd()
+    .split('\n')
+    .at(-1)
+    .replace(/"Unable.*/, `"Error syncing pod, skipping" err="${backOff}"`);
+  const verdict = await diagnose(
+    layOut({ base: 'healthy', name: 'apiserver-unreachable', journal: `${journal}${line}\n` }),
+  );
+  expect(roles(verdict)).toMatchObject({ 'apiserver-unreachable': 'root-cause', 'control-plane-crashing': role });
+});
+
+describe('making room loses nothing', () => {
+  /** Runs the command of the first fix that has blanks, on scratch folders. */
+  async function makeRoom(id) {
+    const [folder, other] = [0, 1].map(() => mkdtempSync(join(tmpdir(), 'room-')));
+    onTestFinished(() => [folder, other].forEach((path) => rmSync(path, { recursive: true })));
+    mkdirSync(join(folder, 'below'));
+    for (const name of ['a.log', 'below/b']) writeFileSync(join(folder, name), name);
+    const journal = readFileSync(join(JOURNALS, id, 'journal.txt'), 'utf8');
+    const [fix] = reportOf(await diagnose(layOut({ base: id, journal }))).findings[0].fixes;
+    expect(fix.risk).toBe('manual');
+    const values = { LOG_FILE: join(folder, 'a.log'), FOLDER: folder, OTHER_DISK: other };
+    const command = fix.commands.find((one) => one.includes('<OTHER_DISK>'));
+    const run = (more = {}) =>
+      spawnSync('sh', ['-c', command.replace(/<([A-Z_]+)>/g, (_, name) => more[name] ?? values[name])]);
+    return { folder, other, run };
+  }
+  const contents = (folder) => readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+
+  test('a log is emptied only once it is copied, and a second run keeps the copy', async () => {
+    const { folder, other, run } = await makeRoom('disk-full');
+    run({ OTHER_DISK: join(other, 'no/such') });
+    expect(readFileSync(join(folder, 'a.log'), 'utf8')).toBe('a.log');
+    run();
+    run();
+    expect(readFileSync(join(folder, 'a.log'), 'utf8')).toBe('');
+    expect(contents(other)).toContain('a.log');
+  });
+
+  test('small files go into an archive, and folders below stay', async () => {
+    const { folder, other, run } = await makeRoom('inodes-exhausted');
+    run({ OTHER_DISK: join(other, 'no/such') });
+    expect(readdirSync(folder)).toContain('a.log');
+    run();
+    expect(readdirSync(folder, { recursive: true })).toEqual(['below', 'below/b']);
+    spawnSync('tar', ['-xPf', join(other, readdirSync(other)[0])]);
+    expect(readFileSync(join(folder, 'a.log'), 'utf8')).toBe('a.log');
+  });
 });
