@@ -9,6 +9,7 @@ import { staticPods } from '../node/static-pods.ts';
 import { kubeletRun } from '../verdict/kubelet-run.ts';
 import { defineCause, type Case, type FaultSignal } from './diagnoser.ts';
 import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS, withoutApiServer } from './shared/api-request.ts';
+import { crashLoop } from './shared/control-plane-logs.ts';
 import { STAGE } from './stage.ts';
 
 const DIAL = String.raw`dial tcp[46]? \S{1,300}: (?:connect: |getsockopt: )?`;
@@ -100,7 +101,11 @@ export const apiserverUnreachable = defineCause({
     return {
       summary: `The node cannot reach the API server${server ? ` at ${server.host}` : ''}: ${how}. No deeper cause shows in this evidence.`,
       fixes: [{ ...fix, risk: 'manual', verify: [answers] }],
-      explains: [...withoutApiServer(node), ...(node.history.last(gaveUp) ? ['unrecognized-failure'] : [])],
+      explains: [
+        ...withoutApiServer(node),
+        ...(node.history.last(gaveUp) ? ['unrecognized-failure'] : []),
+        ...(onlyControllersCrash(node) ? ['control-plane-crashing'] : []),
+      ],
       settle: answers,
     };
   },
@@ -125,6 +130,12 @@ function awaitsOwnAddress(node: Node): boolean {
   const { began, working } = kubeletRun(node);
   const holdsAddress = staticPods(node).some(({ name = '' }) => /kube-vip|keepalived/.test(name));
   return holdsAddress && !working && !!began && node.history.age(began) < 150;
+}
+
+/** The controller manager and the scheduler exit when they cannot renew their leases. */
+function onlyControllersCrash({ history }: Node): boolean {
+  const looping = history.streaks(crashLoop).map(({ last }) => last.values.subject);
+  return looping.length > 0 && looping.every((name) => name !== 'etcd' && name !== 'kube-apiserver');
 }
 
 function serverOf({ node, values }: Case<undefined>): URL | undefined {

@@ -47,7 +47,13 @@ export const cgroupDriverMismatch = defineCause<Drivers>({
   stage: STAGE.sandbox,
   signals: [runcWantsSlice, crioWantsSlice, crioGotSlice, dockerWantsSlice, dockershim],
   marks: [sandboxChanged],
-  explains: ['apiserver-unreachable', 'oci-runtime-broken', 'cni-config-missing', 'etcd-quorum-lost'],
+  explains: [
+    'apiserver-unreachable',
+    'oci-runtime-broken',
+    'cni-config-missing',
+    'etcd-quorum-lost',
+    'control-plane-crashing',
+  ],
 
   check(node) {
     const decides = runtimeDecidesDriver(node);

@@ -13,7 +13,13 @@ export const conntrackFull = defineCause({
   title: 'The connection tracking table is full',
   stage: STAGE.host,
   signals: [{ anchors: ['table full, dropping packet'], from: ['kernel'] }],
-  explains: ['apiserver-unreachable', 'apiserver-dns-failure', 'apiserver-connection-stale', 'etcd-quorum-lost'],
+  explains: [
+    'apiserver-unreachable',
+    'apiserver-dns-failure',
+    'apiserver-connection-stale',
+    'etcd-quorum-lost',
+    'control-plane-crashing',
+  ],
 
   check(node) {
     const [count, max] = [sysctlNumber(node, COUNT), sysctlNumber(node, MAX)];

@@ -117,7 +117,7 @@ export const staticPodApiReference = defineCause<Offender[]>({
     return {
       summary: `The kubelet rejects ${names}: static pods may not reference ${resources.join(' or ')}. ${apiDown ? 'The API server is down without it' : 'That pod does not run; the node can stay Ready'}.`,
       fixes: [rewrite, ...gate],
-      explains: apiDown ? ['apiserver-unreachable'] : [],
+      explains: apiDown ? ['apiserver-unreachable', 'control-plane-crashing'] : [],
       settle: sh`kubelet --version`,
     };
   },
