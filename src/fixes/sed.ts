@@ -87,6 +87,8 @@ function substitution(at: number, from: string, to: string, old: string[], next:
   const readable = (): boolean => !short && found().length >= 8 && !/[\w-]/.test(from.charAt(start - 1));
   while (start > floor && TYPEABLE.test(from.charAt(start - 1)) && (!readable() || from.indexOf(found()) < start))
     start--;
+  // Text that goes before a short line, such as a comment sign, reads best with the whole line.
+  if (!found() && short && isQuotable(from)) tail = 0;
   while (tail > 0 && (!found() || from.indexOf(found()) < start)) tail--;
   const find = found();
   const replacement = sedReplacement(to.slice(start, to.length - tail));
