@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Runs in the guest. Prints the pod and id of every container that has a process, without asking containerd.
-grep -sh -o '[0-9a-f]\{64\}' /proc/[0-9]*/cgroup | sort -u | while read -r id; do
-  pod=$(grep -so 'cri.sandbox-name":"[^"]*' "/run/containerd/io.containerd.runtime.v2.task/k8s.io/$id/config.json")
-  echo "${pod##*\"} $id"
-done
+grep -shoE '[0-9a-f]{64}' /proc/[0-9]*/cgroup | awk '!seen[$0]++ {
+  file = "/run/containerd/io.containerd.runtime.v2.task/k8s.io/" $0 "/config.json"; pod = ""
+  if ((getline pod <file) > 0) { sub(/.*cri.sandbox-name":"/, "", pod); sub(/".*/, "", pod) }
+  print pod, $0
+}'

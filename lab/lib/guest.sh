@@ -17,16 +17,17 @@ notready() {
 
 # run_script SCRIPT LOG: runs it with dash, detached, so that it may reboot the guest. Returns once the guest is back.
 run_script() {
-  local boot now status=
+  # shellcheck disable=SC2016
+  local boot now status progress='exec 2>/dev/null; echo "$(</proc/sys/kernel/random/boot_id) $(</run/script.status)"'
   boot=$(boot_id)
   vm put "$1" /run/script.sh
   LAB_TIMEOUT=15 vm exec 'rm -f /run/script.status; cd /root
     (env -u KUBECONFIG timeout 400 dash /run/script.sh; echo $? >/run/script.status) &>/run/script.log &' || true
-  for _ in {1..400}; do
-    sleep 1
-    now=$(boot_id) || continue
+  for _ in {1..200}; do
+    sleep 2
+    read -r now status < <(LAB_TIMEOUT=15 vm exec <<<"$progress") || continue
     [ "$now" = "$boot" ] || return 0
-    status=$(LAB_TIMEOUT=15 vm exec 'cat /run/script.status 2>/dev/null') || continue
+    [ -n "$status" ] || continue
     LAB_TIMEOUT=15 vm get /run/script.log "$2" || continue
     [ "$(LAB_TIMEOUT=15 vm exec 'systemctl is-system-running')" != stopping ] || continue
     [ "$(boot_id)" != "$boot" ] || return "$status"
