@@ -12,10 +12,11 @@ import { placeOf, planOf } from '../fixes/plan.ts';
 import { marks } from '../logs/marks.ts';
 import type { Node } from '../node/node.ts';
 import { diffOf } from '../report/diff.ts';
-import { reportOf, summaryOf } from '../report/report.ts';
+import { preflightReportOf, preflightTextOf } from '../report/preflight.ts';
+import { reportOf, statusPhrase, summaryOf } from '../report/report.ts';
 import { screenOf } from '../report/terminal.ts';
 import { printable } from '../report/text.ts';
-import { verdictOf } from '../verdict/verdict.ts';
+import { verdictFor } from '../verdict/preflight.ts';
 import { loadNode, type HostOptions } from './evidence.ts';
 import { EXIT_CODES, paint, printJson } from './output.ts';
 
@@ -23,12 +24,14 @@ export interface ApplyOptions extends HostOptions {
   yes?: boolean;
   disruptive?: boolean;
   json?: boolean;
+  /** Apply what has to be done before an upgrade to this minor release. */
+  target?: number;
 }
 
 export async function apply(inputs: string[], options: ApplyOptions): Promise<void> {
   const site = siteOf(options);
   const say = speaker(options);
-  const verdict = verdictOf(await loadNode(inputs, options));
+  const verdict = verdictFor(await loadNode(inputs, options), options.target);
   if (inputs.length) await refuseAnotherNode(verdict.node, options);
   const place = placeOf(verdict.node);
   const { findings, automatic, manual } = planOf(verdict, options.disruptive ? ['safe', 'disruptive'] : ['safe']);
@@ -46,7 +49,7 @@ export async function apply(inputs: string[], options: ApplyOptions): Promise<vo
   );
   if (!automatic) {
     say(
-      findings.length ? '\nNothing was changed.' : `The node is ${verdict.status}; there is nothing to apply.`,
+      findings.length ? '\nNothing was changed.' : `The node ${statusPhrase(verdict)}; there is nothing to apply.`,
       ...verdict.missing,
     );
     process.exitCode = EXIT_CODES[verdict.status];
@@ -77,11 +80,15 @@ export async function apply(inputs: string[], options: ApplyOptions): Promise<vo
     );
   say(...leftOver(outcome));
 
-  const after = verdictOf(await loadNode(live ? [] : inputs.filter((input) => input !== '-'), options));
+  const after = verdictFor(
+    await loadNode(live ? [] : inputs.filter((input) => input !== '-'), options),
+    options.target,
+  );
   const done = !outcome.failed && !unverified && !manual.length && !(live && after.status === 'broken');
   process.exitCode = done ? EXIT_CODES.healthy : EXIT_CODES.broken;
   if (options.json) printJson({ ...reportOf(after), applied: !outcome.failed, ...outcome, unverified });
-  else if (live) process.stdout.write(`\n${screenOf(after, paint(), false)}`);
+  else if (live && options.target === undefined) process.stdout.write(`\n${screenOf(after, paint(), false)}`);
+  else if (live) process.stdout.write(`\n${preflightTextOf(preflightReportOf(after), paint(), false)}`);
 }
 
 export async function rollback(inputs: string[], options: ApplyOptions): Promise<void> {

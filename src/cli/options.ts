@@ -1,4 +1,5 @@
 import { Option, type Command } from 'commander';
+import { parseTarget } from '../verdict/preflight.ts';
 
 /** The options that say which node is meant. */
 export function withHostOptions(command: Command): Command {
@@ -10,6 +11,11 @@ export function withHostOptions(command: Command): Command {
       ),
     )
     .option('--node <name>', 'the node to read, in a bundle that holds several');
+}
+
+/** Its value becomes the minor release. */
+export function targetOption(): Option {
+  return new Option('--target <version>', 'the Kubernetes version to upgrade to, such as 1.35').argParser(parseTarget);
 }
 
 export const INPUTS = 'bundles or log files of one node, or - for standard input; this machine if none';

@@ -4,10 +4,19 @@ import { collectCommand } from './collect.ts';
 import { diagnoseCommand } from './diagnose.ts';
 import { explainCommand } from './explain.ts';
 import { fixCommand } from './fix.ts';
+import { preflightCommand } from './preflight.ts';
 import { fleetCommand } from './fleet.ts';
 import { replayCommand } from './replay.ts';
 
-const COMMANDS = [diagnoseCommand, collectCommand, fixCommand, replayCommand, fleetCommand, explainCommand];
+const COMMANDS = [
+  diagnoseCommand,
+  collectCommand,
+  fixCommand,
+  preflightCommand,
+  replayCommand,
+  fleetCommand,
+  explainCommand,
+];
 
 export function createProgram(): Command {
   const program = new Command('notready')

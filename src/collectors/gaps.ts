@@ -2,6 +2,7 @@ import type { Snapshot } from '../bundle/snapshot.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
 import { nodeOf } from '../node/node.ts';
 import { unitState } from '../node/systemd-unit.ts';
+import { some } from '../report/text.ts';
 import type { Host } from './host.ts';
 
 /** What a collection lacks, one sentence for each reason. */
@@ -20,10 +21,6 @@ export function gapsOf(snapshot: Snapshot, host: Host): string[] {
     ...unread.map(([reason, paths]) => `${some(paths.sort(), 3)}: ${reason}.`).sort(),
     ...failed.map(({ argv = [], reason }) => `${argv.slice(0, 2).join(' ')}: ${reason}.`).sort(),
   ];
-}
-
-function some(names: string[], count: number): string {
-  return names.slice(0, count).join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
 }
 
 function unknownUnit(snapshot: Snapshot): string[] {

@@ -141,6 +141,11 @@ const ROWS: readonly Row[] = [
   ],
 ];
 
+/** The versions that this release or an earlier one has removed for some kind. */
+export function removedApiVersions(minor: number): string[] {
+  return [...new Set(ROWS.flatMap(([versions, , removedIn]) => (removedIn <= minor ? versions.split(' ') : [])))];
+}
+
 export function apiRemoval(apiVersion: string, kind: string): ApiRemoval | undefined {
   const row = ROWS.find(
     ([versions, kinds]) => versions.split(' ').includes(apiVersion) && kinds.split(' ').includes(kind),

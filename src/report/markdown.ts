@@ -11,9 +11,9 @@ const HEADINGS = {
   resolved: 'Resolved',
 };
 
-export function markdownOf({ status, node, findings, missing }: Report): string {
+export function markdownOf({ status, node, findings, missing }: Report, title?: string): string {
   const blocks = [
-    `# ${markdownText(node.name ?? 'The node')} is ${status}`,
+    `# ${markdownText(title ?? `${node.name ?? 'The node'} is ${status}`)}`,
     markdownText(`Distribution: ${node.distribution}. Kubelet: ${node.kubeletVersion ?? 'unknown'}.`),
     ...findings.flatMap(findingBlocks),
     ...(missing.length ? ['## Missing evidence and assumptions', bullets(missing)] : []),

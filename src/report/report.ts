@@ -52,6 +52,12 @@ export function reportOf({ node, status, findings, missing }: Verdict): Report {
   };
 }
 
+/** What follows the node's name in a sentence. */
+export function statusPhrase({ node: { target }, status }: Verdict): string {
+  if (target === undefined) return `is ${status}`;
+  return `${{ broken: 'is blocked', healthy: 'has no blocker', inconclusive: 'is inconclusive' }[status]} for 1.${target}`;
+}
+
 export function summaryOf({ role, state, cause, assessment }: Finding): string {
   if (role === 'resolved') return `Earlier, and over now: ${cause.title}.`;
   return redactText(state === 'latent' ? `At the kubelet's next restart: ${assessment.summary}` : assessment.summary);

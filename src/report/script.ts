@@ -4,7 +4,7 @@ import { placeOf, planOf } from '../fixes/plan.ts';
 import { unchangedChecks } from '../fixes/unchanged.ts';
 import { nodeName } from '../node/identity.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { summaryOf } from './report.ts';
+import { statusPhrase, summaryOf } from './report.ts';
 
 /** The plan as a POSIX shell script. Manual fixes, checks and the way back are comments. */
 export function scriptOf(verdict: Verdict): string {
@@ -23,7 +23,7 @@ export function scriptOf(verdict: Verdict): string {
     [
       '#!/bin/sh',
       comment(
-        `notready: ${nodeName(verdict.node) ?? 'the node'} is ${verdict.status}.${findings.length ? '' : ' There is nothing to run.'}`,
+        `notready: ${nodeName(verdict.node) ?? 'the node'} ${statusPhrase(verdict)}.${findings.length ? '' : ' There is nothing to run.'}`,
       ),
       ...findings.map((finding) =>
         comment(`${finding.cause.id} (${finding.confidence} confidence): ${summaryOf(finding)}`),

@@ -4,11 +4,10 @@ import type { ChalkInstance } from 'chalk';
 import { joinFixes, printFix, type PrintedFix } from '../fixes/commands.ts';
 import { fixesOf, placeOf, planOf } from '../fixes/plan.ts';
 import type { Verdict } from '../verdict/verdict.ts';
-import { foldCommand } from './fold.ts';
-import { reportOf, type Evidence, type Report, type ReportedFinding } from './report.ts';
-import { ascii, clip, wrap } from './text.ts';
+import { cited, COLUMNS, paragraph, typed } from './lines.ts';
+import { reportOf, type Report, type ReportedFinding } from './report.ts';
+import { ascii, clip } from './text.ts';
 
-const COLUMNS = 80;
 /** One row stays for the prompt. */
 const ROWS = 23;
 
@@ -108,11 +107,10 @@ class Screen {
 
   private fix(label: string, { title, risk, commands, verify }: PrintedFix, withCommands: boolean): string[] {
     const heading = paragraph('', `${label} (${risk}): ${title}`, 3).map((line) => this.paint.bold(line));
-    const typed = (list: string[]): string[] =>
-      list.flatMap((command) => foldCommand(command, COLUMNS - 2)).map((line) => `  ${this.paint.cyan(line)}`);
+    const shown = (list: string[]): string[] => typed(list).map((line) => this.paint.cyan(line));
     if (!withCommands)
       return [...heading, '  The commands do not fit here. To see them, add --full, or run: notready fix'];
-    return [...heading, ...typed(commands), ...(verify.length ? [this.paint.bold('Check:'), ...typed(verify)] : [])];
+    return [...heading, ...shown(commands), ...(verify.length ? [this.paint.bold('Check:'), ...shown(verify)] : [])];
   }
 
   private asides(limit: number, full: boolean): string[] {
@@ -139,17 +137,4 @@ class Screen {
   private withRole(...roles: string[]): ReportedFinding[] {
     return this.report.findings.filter(({ role }) => roles.includes(role));
   }
-}
-
-function cited({ source, line, text, excerpt, count = 1 }: Evidence, rows: number): string[] {
-  const place = source.length > 48 ? `...${source.slice(-28)}` : source;
-  return paragraph('  ', `${place}:${line}${count > 1 ? ` (x${count})` : ''}: ${excerpt ?? text}`, rows, '    ');
-}
-
-function paragraph(indent: string, text: string, rows: number, hanging: string = indent || '  '): string[] {
-  const width = COLUMNS - hanging.length;
-  const lines = wrap(ascii(text), width);
-  const shown =
-    lines.length > rows ? [...lines.slice(0, rows - 1), clip(lines.slice(rows - 1).join(' '), width)] : lines;
-  return shown.map((line, index) => (index ? hanging : indent) + line);
 }

@@ -30,3 +30,8 @@ export function wrap(text: string, width: number): string[] {
 export function clip(text: string, width: number): string {
   return text.length > width ? `${text.slice(0, width - 3)}...` : text;
 }
+
+/** The first few, and how many more there are. */
+export function some(names: string[], count: number = 3): string {
+  return names.slice(0, count).join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
+}

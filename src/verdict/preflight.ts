@@ -1,4 +1,5 @@
 /** The same causes, asked about another release. */
+import { TEMPLATE_DIAGNOSERS } from '../diagnosers/in-templates.ts';
 import { DIAGNOSERS } from '../diagnosers/index.ts';
 import { InputError } from '../errors.ts';
 import { nodeOf, type Node } from '../node/node.ts';
@@ -19,6 +20,11 @@ export function parseTarget(text: string): number {
   return Number(minor);
 }
 
+/** The preflight if there is a target, and else the verdict on the present. */
+export function verdictFor(node: Node, target: number | undefined): Verdict {
+  return target === undefined ? verdictOf(node) : preflightOf({ ...node, target });
+}
+
 /** What stops the node on `node.target`, or already does, is a next blocker. The rest is advisory. */
 export function preflightOf(asked: Node): Verdict {
   const wanted = asked.target ?? NEWEST_MINOR;
@@ -26,7 +32,7 @@ export function preflightOf(asked: Node): Verdict {
   const node = nodeOf(asked.snapshot, asked.history, target);
 
   const present = verdictOf(asInstalled(node)).findings.filter(({ role }) => role !== 'resolved');
-  const coming = candidatesOf(node, DIAGNOSERS).filter(
+  const coming = candidatesOf(node, [...DIAGNOSERS, ...TEMPLATE_DIAGNOSERS]).filter(
     (later) => later.citations && !present.some((now) => !now.assessment.advisory && covers(now, later)),
   );
   const future = rank(

@@ -1,4 +1,6 @@
 /** What a preflight could not look at. */
+import { unreadFiles } from '../manifests/manifests.ts';
+import { doubtfulPods, unseenStaticPods } from '../manifests/static-pods.ts';
 import { cgroupMode } from '../node/cgroup.ts';
 import { distribution } from '../node/distribution.ts';
 import { anyUnreadable, kubeletCommand } from '../node/kubelet-command.ts';
@@ -8,6 +10,8 @@ import { runtime } from '../node/runtime.ts';
 import { staticPodPath, staticPods } from '../node/static-pods.ts';
 import { hasNodeEvidence, installedMinor } from '../node/upgrade.ts';
 import { CGROUP_V1_REFUSED_FROM } from '../releases/cgroups.ts';
+import { some } from '../report/text.ts';
+import type { Citation } from '../syntax/text-file.ts';
 
 export interface Unchecked {
   text: string;
@@ -17,9 +21,38 @@ export interface Unchecked {
 
 const AT_THE_NODE = 'Run notready preflight as root on the node, or give it a bundle from notready collect.';
 
+const FILES_NAMED = 10;
+
+const decisive = (text: string): Unchecked[] => [{ text, decisive: true }];
+const aside = (text: string): Unchecked[] => [{ text, decisive: false }];
+
 export function uncheckedOf(node: Node, target: number): Unchecked[] {
-  const decisive = (text: string): Unchecked[] => [{ text, decisive: true }];
-  const aside = (text: string): Unchecked[] => [{ text, decisive: false }];
+  return [...onTheNode(node, target), ...inManifests(node)];
+}
+
+function inManifests(node: Node): Unchecked[] {
+  const place = ({ source, line }: Citation): string => `${source}:${line}`;
+  const doubtful = doubtfulPods(node).map((pod) => place(pod.cite(['kind'])));
+  const unseen = unseenStaticPods(node).map(
+    (at) => `${place(at)}: the content of this static pod is not in the input. Add it.`,
+  );
+  const unread = [...unreadFiles(node)].map(
+    ([name, problem]) =>
+      `${name} was not passed: ${problem}.${problem.includes('template') ? ' Give its rendered output too.' : ''}`,
+  );
+  const all = [...unseen, ...unread];
+  return [
+    ...all.slice(0, FILES_NAMED).flatMap(decisive),
+    ...(all.length > FILES_NAMED ? decisive(`${all.length - FILES_NAMED} more files were not wholly checked.`) : []),
+    ...(doubtful.length
+      ? aside(
+          `Taken for ordinary pods, which may name API objects; as static pods they would be rejected: ${some(doubtful)}.`,
+        )
+      : []),
+  ];
+}
+
+function onTheNode(node: Node, target: number): Unchecked[] {
   if (!hasNodeEvidence(node) && node.snapshot.documents.length)
     return aside('Only manifests were read, and no node. Run notready preflight on each node as well.');
   if (!kubeletWasRead(node)) return decisive(`The kubelet's flags and settings were not all read. ${AT_THE_NODE}`);
