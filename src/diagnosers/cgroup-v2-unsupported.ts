@@ -2,6 +2,7 @@ import { byHand, note, run } from '../fixes/fix.ts';
 import { startKubeletAfter } from '../fixes/kubelet-start.ts';
 import { kubeletIsUp } from '../fixes/kubelet.ts';
 import { sh } from '../fixes/shell.ts';
+import type { Signal } from '../logs/signal.ts';
 import { cgroupMode } from '../node/cgroup.ts';
 import { exactKubeletMinor, kubeletVersion } from '../node/kubelet-version.ts';
 import { defineCause, type FaultSignal } from './diagnoser.ts';
@@ -32,6 +33,14 @@ const nestedNode: FaultSignal = {
   confidence: 'medium',
 };
 
+/** With --cgroup-driver=systemd an old kubelet only warns about the mounts, then dies because cAdvisor has no figures. */
+const noFigures: FaultSignal = {
+  anchors: ['failed to get rootfs info: unable to find data in memory cache'],
+  from: ['kubelet'],
+  fatal: true,
+};
+const foundNoMount: Signal = { anchors: ["failed to get the kubelet's cgroup: mountpoint for "], from: ['kubelet'] };
+
 export const cgroupV2Unsupported = defineCause({
   id: 'cgroup-v2-unsupported',
   title: 'The kubelet or runtime is too old for this cgroup v2 host',
@@ -46,7 +55,9 @@ export const cgroupV2Unsupported = defineCause({
     { anchors: ['Cgroup subsystem not mounted'], pattern: ALL_V1_CONTROLLERS, fatal: true },
     oldRuntime,
     nestedNode,
+    noFigures,
   ],
+  marks: [foundNoMount],
   explains: ['oci-runtime-broken', 'runtime-down'],
 
   check(node) {
@@ -56,6 +67,8 @@ export const cgroupV2Unsupported = defineCause({
   },
 
   assess({ node, streaks }) {
+    const onlyFigures = !!streaks.length && streaks.every(({ last }) => last.signal === noFigures);
+    if (onlyFigures && !node.history.last(foundNoMount)) return undefined;
     if (streaks.length && streaks.every(({ last }) => last.signal === nestedNode)) {
       const steps = [
         byHand('Recreate the node with a current k3d, kind or minikube, which prepare its cgroups for v2.'),
