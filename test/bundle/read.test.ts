@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../src/errors.ts';
+import { excessIn } from '../../src/syntax/yaml-limits.ts';
 import { notready } from '../support/cli.ts';
 import { fixture, folder, outcome, reversed, saved, tar, tarHeader, zip } from './foreign-archives.ts';
 
@@ -53,10 +54,9 @@ describe.each(Object.entries(ARCHIVES))('%s', (kind, bytes) => {
     expect(await refusal(saved(changed))).toContain('corrupt');
   });
 
-  test('with garbage after it, is refused or read whole', async () => {
+  test('with garbage after it, is refused', async () => {
     const input = saved(Buffer.concat([bytes, Buffer.from('<html>proxy</html>')]));
-    if (kind === 'tar.xz') expect((await outcome(input)).cause).toBe('swap-enabled');
-    else expect(await refusal(input)).toContain('corrupt');
+    expect(await refusal(input)).toContain('corrupt');
   });
 });
 
@@ -136,8 +136,13 @@ describe('limits', () => {
     expect([cause, files.get('/etc/hosts')?.type]).toEqual(['swap-enabled', 'unreadable']);
   });
 
+  test('YAML past a limit is not for the parser', () => {
+    for (const piece of ['[', '] ', '- ', '*a, ']) expect(excessIn(piece.repeat(1e6))).toContain('past the limit');
+    expect(excessIn(POD.repeat(500))).toBeUndefined();
+  });
+
   test.each([
-    ['nesting', `a: ${'['.repeat(200_000)}`],
+    ['nesting', `a: ${'['.repeat(20_000)}`],
     ['aliases', Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`).join('\n')],
     ['merges', Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} {<<: [*a${at}, *a${at}]}`).join('\n')],
   ])('YAML with much %s ends in a verdict', async (_, yaml) => {

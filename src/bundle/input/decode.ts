@@ -113,7 +113,7 @@ async function* decoded(name: string, layer: Layer, chunks: AsyncIterable<Buffer
 const XZ_DAMAGE: Record<string, string> = {
   4: 'past the limit of a 64 MiB dictionary. Read it with: xz -dc FILE | notready diagnose -',
   6: 'corrupt, or made with an unusual filter. Try: xz -dc FILE | notready diagnose -',
-  8: 'truncated',
+  8: 'truncated or corrupt',
 };
 
 function damageOf(error: unknown): string {

@@ -2,7 +2,7 @@
 import { InputError } from '../../errors.ts';
 
 export const MIB = 1024 * 1024;
-export const CHUNK_BYTES = MIB;
+export const CHUNK_BYTES = MIB / 4;
 
 /** Out of one archive or compressed file. */
 export const MAX_UNPACKED_BYTES = 32 * 1024 * MIB;
