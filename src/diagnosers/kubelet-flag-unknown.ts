@@ -18,6 +18,9 @@ const GUARDS_ACCESS = /auth|anon|tls|cert|-ca|conf|port|addr|protect|seccomp/;
 /** RKE2 handles the logging flags itself, and never passes them on. */
 const LOGGING_REMOVED_IN = 26;
 
+/** kubernetes/kubeadm#3279 */
+const KEEPS_A_FLAG = 'The empty --node-labels= does nothing. kubeadm 1.35.0 fails on this file if it has no flag.';
+
 const refused = (anchors: string[], pattern?: RegExp): FaultSignal => ({
   anchors,
   pattern,
@@ -110,8 +113,11 @@ export const kubeletFlagUnknown = defineCause<Flag[]>({
 function removeAll(node: Node, flags: Flag[], notes: Step[]): Fix {
   const installed = node.target === undefined ? Infinity : (minorOf(kubeletVersion(node).version) ?? 0);
   const rows = flags.map((flag) => ({ flag, removal: kubeletFlagRemoval(flag.name) }));
-  const steps = rows.map(({ flag, removal: { renamedTo } = {} }) =>
-    edit(flag.file, [renamedTo ? replaceFlag({ ...flag, name: renamedTo }, flag.value) : removeFlag(flag)]),
+  const last = node.target === undefined ? undefined : lastOfKubeadm(node, flags);
+  const steps = rows.flatMap(({ flag, removal: { renamedTo } = {} }) =>
+    flag === last && !renamedTo
+      ? [note(KEEPS_A_FLAG), edit(flag.file, [replaceFlag({ ...flag, name: 'node-labels' }, '')])]
+      : edit(flag.file, [renamedTo ? replaceFlag({ ...flag, name: renamedTo }, flag.value) : removeFlag(flag)]),
   );
   const stillUsed = rows.some(
     ({ removal: row }) =>
@@ -120,6 +126,12 @@ function removeAll(node: Node, flags: Flag[], notes: Step[]): Fix {
   const misspelt = rows.some(({ flag, removal: row }) => !row && GUARDS_ACCESS.test(flag.name));
   const title = `Remove ${flags.length > 1 ? 'the flags' : 'the flag'}${stillUsed ? ' as you upgrade; the installed kubelet still acts on it' : ''}`;
   return startKubeletAfter(node, title, stillUsed || misspelt ? 'manual' : 'safe', [...notes, ...steps]);
+}
+
+/** The last flag of kubeadm's own file, if these are all that it has. */
+function lastOfKubeadm(node: Node, leaving: Flag[]): Flag | undefined {
+  const own = kubeletCommand(node).flags.filter(({ file }) => file.path.endsWith('/kubeadm-flags.env'));
+  return own.every((flag) => leaving.includes(flag)) ? own.at(-1) : undefined;
 }
 
 function describe(names: string[]): string {
