@@ -6,6 +6,7 @@ import { TextFile } from '../syntax/text-file.ts';
 /** The node's files and command output, as far as the evidence has them. */
 export class Files {
   private readonly opened = new Map<string, TextFile>();
+  private present?: string[];
 
   constructor(private readonly snapshot: Snapshot) {}
 
@@ -48,8 +49,12 @@ export class Files {
 
   /** Known paths that match, sorted. `*` skips dot files, as in a shell. */
   glob(pattern: string): string[] {
+    // Compiling a pattern costs far more than ruling it out by the plain text that it starts with.
+    const folder = /^[\w/.-]*(?=\/)/.exec(pattern)?.[0] ?? '';
+    if (/^[\w/.-]+$/.test(pattern)) return this.paths().filter((path) => path === pattern);
+    if (!this.paths().some((path) => path.startsWith(folder))) return [];
     const matches = picomatch(pattern);
-    return this.paths().filter((path) => matches(path));
+    return this.paths().filter((path) => path.startsWith(folder) && matches(path));
   }
 
   /** The readable files that match, sorted. */
@@ -58,7 +63,8 @@ export class Files {
   }
 
   private paths(): string[] {
-    return [...this.snapshot.files].flatMap(([path, { type }]) => (type === 'absent' ? [] : path)).sort();
+    this.present ??= [...this.snapshot.files].flatMap(([path, { type }]) => (type === 'absent' ? [] : path)).sort();
+    return this.present;
   }
 }
 

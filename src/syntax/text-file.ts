@@ -14,6 +14,8 @@ export interface Splice {
   text: string;
 }
 
+const PARSED = new WeakMap<Buffer, Map<unknown, unknown>>();
+
 /** A file or a command's output, with the means to cite its lines. */
 export class TextFile {
   readonly text: string;
@@ -27,6 +29,14 @@ export class TextFile {
     readonly modified?: number,
   ) {
     this.text = new TextDecoder().decode(bytes);
+  }
+
+  /** The collectors ask for the same file in every round, so each parser's result is kept with the bytes. */
+  parsed<Result>(parse: (text: string) => Result): Result {
+    const results = PARSED.get(this.bytes) ?? new Map<unknown, unknown>();
+    PARSED.set(this.bytes, results);
+    if (!results.has(parse)) results.set(parse, parse(this.text));
+    return results.get(parse) as Result;
   }
 
   get lines(): string[] {

@@ -19,7 +19,7 @@ export class TomlFile {
 
   constructor(readonly file: TextFile) {
     try {
-      const program = parseTOML(file.text);
+      const program = file.parsed(parseTOML);
       this.data = getStaticTOMLValue(program);
       this.index([], program.body[0].body);
     } catch (error) {

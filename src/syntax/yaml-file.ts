@@ -17,8 +17,7 @@ export class YamlFile {
   private readonly document?: Document.Parsed;
 
   constructor(readonly file: TextFile) {
-    const documents = parseAllDocuments(file.text, { uniqueKeys: false, merge: true, logLevel: 'silent' });
-    this.document = documents[0];
+    this.document = file.parsed(firstDocument);
     this.root = this.document?.contents ?? null;
     const error = this.document?.errors[0];
     if (error) {
@@ -54,6 +53,10 @@ export class YamlFile {
     }
     return this.file.citeAt(offset);
   }
+}
+
+function firstDocument(text: string): Document.Parsed | undefined {
+  return parseAllDocuments(text, { uniqueKeys: false, merge: true, logLevel: 'silent' })[0];
 }
 
 export function pairsNamed(map: YAMLMap, key: string | number): YamlPair[] {
