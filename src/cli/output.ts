@@ -4,6 +4,8 @@ import type { Status } from '../verdict/verdict.ts';
 
 export const EXIT_CODES: Record<Status | 'usage', number> = { healthy: 0, broken: 1, usage: 2, inconclusive: 3 };
 
+export const EXIT_CODE_MEANINGS = ['no fault', 'a fault', 'wrong usage or unreadable input', 'inconclusive'];
+
 export function paint(): ChalkInstance {
   return new Chalk({ level: supportsColor && !process.env.NO_COLOR ? 1 : 0 });
 }

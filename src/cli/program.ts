@@ -7,6 +7,7 @@ import { fixCommand } from './fix.ts';
 import { preflightCommand } from './preflight.ts';
 import { fleetCommand } from './fleet.ts';
 import { replayCommand } from './replay.ts';
+import { EXIT_CODE_MEANINGS } from './output.ts';
 
 const COMMANDS = [
   diagnoseCommand,
@@ -22,7 +23,10 @@ export function createProgram(): Command {
   const program = new Command('notready')
     .description('Why is this Kubernetes node NotReady, and what do I type? Offline, with no API server.')
     .version(manifest.version)
-    .addHelpText('after', '\nExit codes: 0 no fault, 1 a fault, 2 wrong usage or unreadable input, 3 inconclusive.')
+    .addHelpText(
+      'after',
+      `\nExit codes: ${EXIT_CODE_MEANINGS.map((meaning, code) => `${code} ${meaning}`).join(', ')}.`,
+    )
     .exitOverride();
   for (const create of COMMANDS) program.addCommand(create().exitOverride(), { isDefault: create === diagnoseCommand });
   return program;
