@@ -48,11 +48,14 @@ export function loadNode(inputs: string[], options: HostOptions): Promise<Node> 
   return nodeFrom((readLog) => gather(inputs, options, readLog));
 }
 
+/** It keeps nothing of a log but how to search the next one faster. */
+let sharedScanner: Scanner | undefined;
+
 export async function nodeFrom(
   read: (readLog: LogReader) => Promise<Snapshot>,
   history = new History(),
 ): Promise<Node> {
-  const scanner = new Scanner(SIGNALS);
+  const scanner = (sharedScanner ??= new Scanner(SIGNALS));
   const snapshot = await read(async (log) => {
     history.logs.push(await scanner.scan(log, (hit) => history.record(hit)));
   });

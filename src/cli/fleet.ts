@@ -1,8 +1,13 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { parseTarget } from '../verdict/preflight.ts';
 import type { SurveyOptions } from './fleet/survey.ts';
+
+interface Options extends SurveyOptions {
+  hosts?: string[];
+  worker?: boolean;
+}
 
 const MAX_PARALLEL = 200;
 
@@ -16,7 +21,9 @@ export function fleetCommand(): Command {
       // sshd starts to refuse at ten logins at once, which a jump host would see.
       .option('--parallel <count>', 'how many hosts are read at once', parseCount, 8)
       .option('--json', "print every node's report as JSON")
-      .action(async (inputs: string[], { hosts = [], ...options }: SurveyOptions & { hosts?: string[] }) => {
+      .addOption(new Option('--worker').hideHelp())
+      .action(async (inputs: string[], { hosts = [], worker, ...options }: Options) => {
+        if (worker) return (await import('./fleet/workers.ts')).work();
         if (!inputs.length && !hosts.length) throw new InputError('give bundles, a folder of bundles, or --hosts FILE');
         const [{ hostsIn, subjectsOf }, { survey }] = await Promise.all([
           import('./fleet/subjects.ts'),

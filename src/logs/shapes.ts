@@ -182,7 +182,7 @@ interface Slot {
 /** The shapes of one log, in bounded memory. */
 export class Shapes {
   private readonly read: (text: string) => Reading;
-  private slots: (Slot | undefined)[] = Array.from({ length: 1 << SLOT_BITS });
+  private slots: (Slot | undefined)[] = Array<Slot | undefined>(1 << SLOT_BITS);
   private stored = 0;
   private slab = new Uint8Array(0);
   private used = 0;

@@ -54,7 +54,10 @@ export async function subjectsOf(source: string, depth: number = 0): Promise<Sub
     const isFolder = source !== '-' && (await stat(source)).isDirectory();
     if (!isFolder || depth >= MAX_DEPTH || (await isOneBundle(source, depth))) return [{ kind: 'input', source }];
     const subjects: Subject[] = [];
-    for (const name of (await readdir(source)).filter((one) => !HIDDEN.test(one)).sort(byName)) {
+    const names = new Set((await readdir(source)).filter((name) => !HIDDEN.test(name)).sort(byName));
+    // A bundle beside such a note is from an earlier run.
+    for (const name of names) if (FAILED.test(name)) names.delete(name.replace(FAILED, '.tar.gz'));
+    for (const name of names) {
       const path = join(source, name);
       if (NOT_EVIDENCE.test(name) || DOCUMENT_NAME.test(name)) tell(`${path} is no bundle, and was left out`);
       else subjects.push(...(await subjectsOf(path, depth + 1)));

@@ -1,10 +1,12 @@
 /** Examines the nodes side by side, and prints them in the order given. */
 import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { rowOf, tableOf, type FleetReport, type Row } from '../../report/fleet.ts';
 import { EXIT_CODES, jsonOf, paint, tell } from '../output.ts';
 import { examine } from './examine.ts';
 import type { Subject } from './subjects.ts';
+import { Workers } from './workers.ts';
 
 export interface SurveyOptions {
   target?: number;
@@ -13,14 +15,18 @@ export interface SurveyOptions {
   json?: boolean;
 }
 
-/** One is unpacked while another is read. */
-const BUNDLES_AT_ONCE = 2;
-/** Reports that may wait in memory for a slow host before them. */
-const MAX_AHEAD = 500;
+const MAX_WORKERS = 8;
+/** Fewer do not repay a worker's start. */
+const BUNDLES_A_WORKER = 16;
+/** Reports that may wait in memory for a slow node before them. */
+const MAX_AHEAD = 256;
 const PROGRESS_MILLISECONDS = 2000;
 
 export async function survey(subjects: Subject[], { target, parallel, json }: SurveyOptions): Promise<void> {
-  const limits = { host: pLimit(parallel), input: pLimit(BUNDLES_AT_ONCE) };
+  const bundles = subjects.filter(isForWorker).length;
+  const processes = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(bundles / BUNDLES_A_WORKER) || 1);
+  const workers = new Workers();
+  const limits = { host: pLimit(parallel), input: pLimit(processes) };
   const pending: Promise<FleetReport[]>[] = [];
   const rows: Row[] = [];
   let done = 0;
@@ -36,15 +42,23 @@ export async function survey(subjects: Subject[], { target, parallel, json }: Su
   };
   if (json) await write('{\n  "schemaVersion": 1,\n  "nodes": [');
   for (const subject of subjects) {
-    pending.push(limits[subject.kind](() => examine(subject, target).finally(() => done++)));
-    if (pending.length > (subject.kind === 'host' ? MAX_AHEAD : 4 * BUNDLES_AT_ONCE)) await takeFirst();
+    const run = (): Promise<FleetReport[]> =>
+      processes > 1 && isForWorker(subject) ? workers.examine(subject, target) : examine(subject, target);
+    pending.push(limits[subject.kind](run).finally(() => done++));
+    if (pending.length > MAX_AHEAD) await takeFirst();
   }
   while (pending.length) await takeFirst();
   clearInterval(timer);
+  workers.end();
 
   const worst = (['broken', 'inconclusive'] as const).find((status) => rows.some((row) => row.status === status));
   process.exitCode = EXIT_CODES[worst ?? 'healthy'];
   await write(json ? '\n  ]\n}\n' : tableOf(rows, target, paint()));
+}
+
+/** A pipe is open in this process alone. */
+function isForWorker({ kind, source }: Subject): boolean {
+  return kind === 'input' && !/^(?:-$|\/dev\/(?:fd|stdin)|\/proc\/self\/)/.test(source);
 }
 
 async function write(text: string): Promise<void> {
