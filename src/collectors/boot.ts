@@ -49,7 +49,9 @@ export function readBoot(boot: Boot): AsyncGenerator<Buffer> {
 
 function query({ host, args, stop }: Boot, more: string[]): AsyncGenerator<Buffer> {
   const format = ['--no-pager', '--quiet', '--all', '--output=short-iso-precise'];
-  return paced(SILENCE_SECONDS, (late) => host.journal([...format, ...args, ...more], AbortSignal.any([stop, late])));
+  return paced(SILENCE_SECONDS * (host.patience ?? 1), (late) =>
+    host.journal([...format, ...args, ...more], AbortSignal.any([stop, late])),
+  );
 }
 
 function from(time: number | undefined): string[] {

@@ -42,7 +42,7 @@ export class Collection {
 
   /** What is at a path, without a trace in the snapshot. */
   look(path: string, depth: Depth): Promise<FileRecord> {
-    return within(FILE_SECONDS, this.host.inspect(path, depth)).catch((error: unknown) => ({
+    return within(FILE_SECONDS * (this.host.patience ?? 1), this.host.inspect(path, depth)).catch((error: unknown) => ({
       type: 'unreadable',
       reason: reasonOf(error),
     }));
@@ -99,9 +99,10 @@ export class Collection {
 
   private async run(name: string, argv: string[]): Promise<void> {
     const stop = new AbortController();
-    const { bytes, exitCode, reason } = await within(COMMAND_SECONDS, this.host.run(argv, stop.signal)).catch(
-      (error: unknown): CommandRecord => ({ reason: reasonOf(error) }),
-    );
+    const { bytes, exitCode, reason } = await within(
+      COMMAND_SECONDS * (this.host.patience ?? 1),
+      this.host.run(argv, stop.signal),
+    ).catch((error: unknown): CommandRecord => ({ reason: reasonOf(error) }));
     stop.abort();
     this.snapshot.commands.set(name, {
       argv: redactWords(argv, this.tally),

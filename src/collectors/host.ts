@@ -11,6 +11,8 @@ export interface Host {
   /** Whether programs can be run and the clock is the node's. */
   readonly live: boolean;
   readonly privileged: boolean;
+  /** How many times the usual deadlines it is given, if it is known to be slow or far away. */
+  readonly patience?: number;
   inspect(path: string, depth: Depth): Promise<FileRecord>;
   /** A regular file, from this byte on. */
   read(path: string, start: number): AsyncIterable<Buffer>;

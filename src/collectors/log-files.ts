@@ -26,7 +26,7 @@ export function logFile(host: Host, { path, size, bytes, since }: LogFile, gaps:
     // A log may grow faster than it is read.
     let left = size - start + 1024 * 1024;
     try {
-      for await (const chunk of paced(SILENCE_SECONDS, () => host.read(path, start))) {
+      for await (const chunk of paced(SILENCE_SECONDS * (host.patience ?? 1), () => host.read(path, start))) {
         const first: number = midLine ? chunk.indexOf('\n') + 1 : 0;
         midLine &&= !first;
         if (!midLine) yield chunk.subarray(first);

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { resolve } from 'node:path/posix';
+import pLimit from 'p-limit';
 import { MAX_FILE_BYTES, type FileRecord } from '../../bundle/snapshot.ts';
 import { reasonOf } from '../../errors.ts';
 import { NoAnswer, within } from '../deadline.ts';
@@ -12,6 +13,7 @@ const BATCH_PATHS = 400;
 /** A batch that takes longer is asked again in parts, since one hung mount holds up all of it. */
 const BATCH_SECONDS = 5;
 const PART_SECONDS = 10;
+const PARTS_AT_ONCE = 8;
 
 /** Prints sections, each closed by the boundary and a status: real paths, a line for each path, then the contents. */
 const SCRIPT = String.raw`boundary=$1 depths=$2; shift 2
@@ -47,7 +49,10 @@ export class Inspector {
   private readonly waiting: Question[] = [];
   private readonly hung = new Set<string>();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly patience: number,
+  ) {}
 
   inspect(path: string, depth: Depth): Promise<FileRecord> {
     if (path.includes('\0')) return Promise.resolve(unreadable('not a valid path'));
@@ -64,16 +69,20 @@ export class Inspector {
   private async askBatch(batch: Question[]): Promise<void> {
     const stop = new AbortController();
     const whole = this.ask(batch, stop.signal);
-    await within(BATCH_SECONDS, whole).catch(() => {
+    void whole.then(() => stop.abort());
+    await within(BATCH_SECONDS * this.patience, whole).catch(() => {
       // A node that is only slow may still finish the whole first.
-      const parts = [...new Set(batch.map(({ path }) => areaOf(path)))].map(async (area) => {
+      const limit = pLimit(PARTS_AT_ONCE);
+      const askPart = async (area: string): Promise<void> => {
         const part = batch.filter(({ path }) => areaOf(path) === area);
-        await within(PART_SECONDS, Promise.race([whole, this.ask(part, stop.signal)])).catch((error: NoAnswer) => {
-          this.hung.add(area);
-          for (const { answer } of part) answer(unreadable(error.message));
-        });
-      });
-      return Promise.all(parts);
+        await within(PART_SECONDS * this.patience, Promise.race([whole, this.ask(part, stop.signal)])).catch(
+          (error: NoAnswer) => {
+            this.hung.add(area);
+            for (const { answer } of part) answer(unreadable(error.message));
+          },
+        );
+      };
+      return Promise.all([...new Set(batch.map(({ path }) => areaOf(path)))].map((area) => limit(askPart, area)));
     });
     stop.abort();
   }
@@ -84,7 +93,8 @@ export class Inspector {
     const argv = ['sh', '-c', SCRIPT, 'sh', boundary, depths, ...questions.map(({ path }) => `.${path}`)];
     try {
       const chunks: Buffer[] = [];
-      for await (const chunk of this.session.run(argv, 2 * (BATCH_SECONDS + PART_SECONDS), stop)) chunks.push(chunk);
+      for await (const chunk of this.session.run(argv, 2 * (BATCH_SECONDS + PART_SECONDS) * this.patience, stop))
+        chunks.push(chunk);
       const [real, status, ...contents] = sectionsOf(Buffer.concat(chunks), boundary);
       const realPaths = String(real?.bytes).split('\0').slice(0, -1);
       const statuses = String(status?.bytes).split('\n').slice(0, -1);

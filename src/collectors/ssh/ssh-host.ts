@@ -15,6 +15,9 @@ import { Session, type Exit } from './session.ts';
 /** When the node ends a program by itself, should the connection be lost. The collector gives up sooner. */
 const SECONDS = { command: 30, stream: 3600 };
 const NOT_FOUND = 127;
+/** The usual deadlines suit a host that tells the time within this. */
+const PROMPT_MILLISECONDS = 100;
+const MAX_PATIENCE = 15;
 
 /** A machine that is reached with the user's ssh. Its shell starts in /, and every path is sent as `./PATH`. */
 export class SshHost implements Host {
@@ -22,9 +25,12 @@ export class SshHost implements Host {
   readonly privileged: boolean;
   private readonly inspector: Inspector;
 
-  constructor(private readonly session: Session) {
+  constructor(
+    private readonly session: Session,
+    readonly patience: number = 1,
+  ) {
     this.privileged = session.privileged;
-    this.inspector = new Inspector(session);
+    this.inspector = new Inspector(session, patience);
   }
 
   inspect(path: string, depth: Depth): Promise<FileRecord> {
@@ -40,7 +46,7 @@ export class SshHost implements Host {
     const [program = '', ...args] = argv;
     // Through env, so that a name from the node's files is never one of the shell's own commands.
     const words = ['env', '--', program.replace(/^\//, './'), ...args];
-    const output = this.session.run(words, SECONDS.command, stop);
+    const output = this.session.run(words, SECONDS.command * this.patience, stop);
     const chunks: Buffer[] = [];
     for (let size = 0; size <= MAX_FILE_BYTES;) {
       const { done, value } = await output.next();
@@ -60,7 +66,10 @@ export class SshHost implements Host {
   }
 
   async now(): Promise<number> {
-    const { bytes, reason } = await within(SECONDS.command, this.run(['date', '+%s%3N'], new AbortController().signal));
+    const { bytes, reason } = await within(
+      SECONDS.command * this.patience,
+      this.run(['date', '+%s%3N'], new AbortController().signal),
+    );
     if (reason || !/^\d+\n$/.test(String(bytes))) throw new Error(`date: ${reason ?? 'no time in its output'}`);
     return Number(String(bytes));
   }
@@ -75,7 +84,7 @@ export async function collectOverSsh(
 ): Promise<Snapshot> {
   const session = await Session.open(host, attended);
   try {
-    const snapshot = await collect(new SshHost(session), readLog, options);
+    const snapshot = await collect(new SshHost(session, await patienceWith(session)), readLog, options);
     if (!session.privileged) {
       const why = session.sudoRefusal || 'no reason given';
       snapshot.gaps.unshift(
@@ -89,6 +98,13 @@ export async function collectOverSsh(
   } finally {
     session.close();
   }
+}
+
+/** An overloaded node is slow at everything, which is not the same as a hung mount or a stuck daemon. */
+async function patienceWith(session: Session): Promise<number> {
+  const began = performance.now();
+  await new SshHost(session).now();
+  return Math.min(MAX_PATIENCE, Math.ceil((performance.now() - began) / PROMPT_MILLISECONDS));
 }
 
 function failureOf({ code, said }: Exit): string | undefined {
