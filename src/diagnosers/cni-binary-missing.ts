@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import { byHand, run, type Fix } from '../fixes/fix.ts';
 import { reviveAgent } from '../fixes/pod-network.ts';
 import { podsStart } from '../fixes/runtime-repair.ts';
@@ -78,6 +79,8 @@ export const cniBinaryMissing = defineCause<string>({
 function link(node: Node, plugin: string, folder: string): Fix | undefined {
   const source = pluginFolders(node).find((other) => other !== folder && node.files.exists(`${other}/${plugin}`));
   if (!source) return undefined;
+  const present = node.files.glob(`${folder}/*`).filter((path) => node.files.exists(`${source}/${basename(path)}`));
+  const spared = present.flatMap((path) => ['!', '-name', basename(path)]);
   return {
     title: `Link the plugins from ${source}`,
     risk: 'safe',
@@ -85,7 +88,7 @@ function link(node: Node, plugin: string, folder: string): Fix | undefined {
       run(sh`mkdir -p ${folder}`),
       run(
         sh`for p in ${source}/*; do test -e ${folder}/"${sh`$`}{p##*/}" || ln -sf "$p" ${folder}; done`,
-        sh`find ${folder} -lname ${`${source}/*`} -delete`,
+        sh`find ${folder} ${['-lname', `${source}/*`, ...spared]} -delete`,
       ),
     ],
     verify: podsStart(node),

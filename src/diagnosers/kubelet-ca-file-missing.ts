@@ -1,4 +1,5 @@
-import { byHand, run, setAside } from '../fixes/fix.ts';
+import { createWith } from '../fixes/create-file.ts';
+import { byHand, run } from '../fixes/fix.ts';
 import { startKubeletAfter } from '../fixes/kubelet-start.ts';
 import { blank, sh } from '../fixes/shell.ts';
 import { distribution } from '../node/distribution.ts';
@@ -62,7 +63,7 @@ export const kubeletCaFileMissing = defineCause({
     }
     const extract = sh`sed -n ${`s/^ *${EMBEDDED}: //p`} ${yaml.file.path} | base64 -d |
   install -Dm644 /dev/stdin ${path}`;
-    const steps = [...(node.files.exists(path) ? [setAside(path)] : []), run(extract)];
+    const steps = createWith(node, path, extract);
     return {
       summary,
       fixes: [startKubeletAfter(node, `Restore it from the copy in ${yaml.file.path}`, 'safe', steps)],

@@ -8,6 +8,7 @@ import { TextFile, type Splice } from '../syntax/text-file.ts';
 import { asRecord } from '../syntax/values.ts';
 import { setYaml } from '../syntax/yaml-edit.ts';
 import { YamlFile } from '../syntax/yaml-file.ts';
+import { createWith } from './create-file.ts';
 import { byHand, note, run, type Fix } from './fix.ts';
 import { startKubeletAfter } from './kubelet-start.ts';
 import { blank, sh } from './shell.ts';
@@ -32,7 +33,7 @@ export function restoreKubeletConfig(node: Node, path: string): Fix[] {
         `This needs the API server. ${joined ? 'Edits made only on this node are lost.' : 'A node that has not joined yet needs "kubeadm join" or "kubeadm init" instead. Check also that /var/lib/kubelet is mounted.'}`,
       ),
       // kubeadm copies the old file first, and stops if there is none.
-      run(sh`mkdir -p /var/lib/kubelet && touch ${path}`),
+      ...createWith(node, path, sh`mkdir -p /var/lib/kubelet && touch ${path}`),
       run(sh`kubeadm upgrade node phase kubelet-config`),
     ],
   );

@@ -5,7 +5,7 @@ import { listenerOn, serviceOf } from '../../src/node/listening-ports.ts';
 import { nodeOf } from '../../src/node/node.ts';
 import { emptySnapshot } from '../../src/bundle/snapshot.ts';
 import { reportOf } from '../../src/report/report.ts';
-import { diagnose, layOut, roles } from '../support/cases.ts';
+import { CASES, diagnose, layOut, roles } from '../support/cases.ts';
 import { fileFix } from '../support/fixes.ts';
 
 const CONFIG = '/var/lib/kubelet/config.yaml';
@@ -248,4 +248,13 @@ test('on k3s, a removed flag and gate leave kubelet-arg', async () => {
   const verdict = await diagnose(laidOut);
   fileFix(planOf(verdict).automatic, verdict.node, laidOut.root).apply();
   expect(readFileSync(laidOut.locate(config), 'utf8')).toBe('kubelet-arg:\n  - max-pods=60\n');
+});
+
+test.for([
+  ['kubelet-config-missing', CONFIG],
+  ['kubelet-ca-file-missing', '/etc/kubernetes/pki/ca.crt'],
+])('%s: the way back takes the new file away, and keeps it', async ([name, path]) => {
+  const { risk, rollback } = await firstFix(layOut(CASES.find((one) => one.name === name)));
+  expect(risk).toBe('safe');
+  expect(rollback.join('\n')).toContain(`mv -b ${path} /var/backups/notready`);
 });
