@@ -24,6 +24,10 @@ const RPM = / (Installed|Upgrade|Updated|Downgrade|Erased?): (?:\d+:)?(\S{1,200}
 const RPM_VERBS: Record<string, string> = { I: 'installed at', U: 'upgraded to', D: 'downgraded to', E: 'removed at' };
 const WANTED = new RegExp(`^(?:${NODE_PACKAGES})`);
 
+export function isPackageLog(name: string): boolean {
+  return /(?:^|\/)(?:dpkg|dnf\.rpm|yum)\.log[^/]*$/.test(name);
+}
+
 export function packageChangeOf(line: string): PackageChange | undefined {
   const change = line.length < 500 ? (dpkgChange(line) ?? rpmChange(line)) : undefined;
   const stamp = change && WANTED.test(`${change.name}:`) ? prefixOf(line)?.stamp : undefined;
