@@ -42,6 +42,14 @@ test.for(CASES)('$name', async (expected) => {
       .reduce((rows, line) => rows + Math.ceil((line.length || 1) / 80), 0),
   ).toBeLessThan(24);
 
+  // `--apply` gives each command a shell of its own.
+  for (const { command } of verdict.findings.flatMap(({ assessment }) =>
+    assessment.fixes.flatMap((fix) => fix.steps),
+  )) {
+    for (const [, name] of command?.text.matchAll(/\$([a-z]+)\b/g) ?? [])
+      expect(command.text).toMatch(new RegExp(String.raw`\b${name}=|(?:for|read -r) ${name}\b`));
+  }
+
   const { automatic, findings } = planOf(verdict);
   if (!automatic) return;
   const lint = spawnSync(hasShellCheck ? 'shellcheck' : 'dash', [hasShellCheck ? '-' : '-n'], {

@@ -39,12 +39,12 @@ export function reclaimSpace(node: Node): Fix {
     steps: [
       ...(ready ? [] : [byHand('On a node that runs etcd, with free disk space of twice its database:')]),
       ...(etcdctlInPod(node) ? [] : [MAKE_BACKUP_FOLDER]),
-      run(defineClient(node)),
-      run(sh`s=${snapshot}; test -e "$s" || e snapshot save "$s"`),
-      run(sh`r=$(e endpoint status -w fields | sed -n 's/^"Revision" : //p')`),
-      // It fails if the API server has just compacted to the same revision.
-      run(sh`e compact --physical --command-timeout 5m "$r" || true`),
-      run(sh`e defrag --cluster --command-timeout 5m && e alarm disarm`),
+      // Compacting fails if the API server has just compacted to the same revision.
+      run(sh`(set -e; ${defineClient(node)}
+s=${snapshot}; test -e "$s" || e snapshot save "$s"
+r=$(e endpoint status -w fields | sed -n 's/^"Revision" : //p')
+e compact --physical --command-timeout 5m "$r" || true
+e defrag --cluster --command-timeout 5m; e alarm disarm)`),
     ],
     verify: [sh`${defineClient(node)}; e endpoint health`],
   };

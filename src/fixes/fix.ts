@@ -14,7 +14,7 @@ export type Step =
   | { kind: 'write'; path: string; lines: string[] }
   /** Moves a file to the backup folder: the only way a fix removes anything. */
   | { kind: 'set-aside'; path: string }
-  /** A command for the running node. A second run must do no harm. */
+  /** A command for the running node, in a shell of its own. A second run must do no harm. */
   | { kind: 'run'; command: Shell; undo?: Shell }
   /** Restarts of stacked fixes are joined into one, after all other steps. */
   | { kind: 'restart'; unit: string }

@@ -92,7 +92,7 @@ function signLocally(node: Node, authority: string, name: string): Step[] {
       sh`rm -f ${fresh}`,
     ),
     setAside(current),
-    run(sh`ln -sf "$n" ${current}`),
+    run(sh`ln -sf ${fresh} ${current}`),
     ...followRotatedCertificate(node),
   ];
 }
