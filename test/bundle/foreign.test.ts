@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { listNodes } from '../../src/bundle/read.ts';
@@ -88,6 +89,17 @@ describe.each(Object.entries(BUNDLES))('%s', (_, files) => {
   });
 });
 
+// Taken in the lab and trimmed. It has long names whose first 100 characters end in a slash.
+test('a real sos report', async () => {
+  const { cause, node, text } = await outcome(join(import.meta.dirname, 'foreign-sos.tar.xz'));
+  expect(cause).toBe('swap-enabled');
+  expect(text('/proc/swaps')).toContain('/swapfile');
+  expect(text('/etc/os-release')).toContain('ID=debian');
+  expect(cgroupMode(node)?.mode).toBe('v2');
+  expect(unitState(node, 'containerd').ActiveState).toBe('active');
+  expect(usage(node, 'inodes')).toContainEqual(expect.objectContaining({ point: '/', total: 49152 }));
+});
+
 test('a log too large to wait for the marker is read by its path', async () => {
   const filler = 'Jan 02 08:00:00 node1 cron[1]: nothing\n'.repeat(700_000);
   const found = await outcome(saved(tar({ 'top/var/log/syslog': filler + SWAP, 'top/sos_logs/ui.log': '' })));
@@ -111,15 +123,13 @@ describe('files and commands', () => {
       'sos_commands/filesys/df_-aliT_-x_autofs': 'Filesystem Type Inodes\n/dev/vda1 ext4 1000 990 10 99% /\n',
       'sos_commands/systemd/systemctl_show_service_--all':
         'Id=ssh.service\nActiveState=active\n\nNRestarts=7\nId=kubelet.service\nEnvironment=A=b\n',
-      'sos_commands/date/date_--utc': 'Sat Jan  2 10:00:00 UTC 2027\n',
       'sos_commands/filesys/mount_-l': MOUNT,
       'etc/kubernetes/kubelet.conf': 'a: ***** SCRUBBED BASE64 PEM *****\ntoken: abcdef.0123456789abcdef\n',
     };
-    const { node, text, capturedAt } = await outcome(folder(files));
+    const { node, text } = await outcome(folder(files));
     expect(usage(node, 'inodes')).toMatchObject([{ point: '/', total: 1000, free: 10 }]);
     expect(unitState(node, 'kubelet')).toEqual({ '': '', NRestarts: '7', Id: 'kubelet.service' });
     expect(cgroupMode(node)?.mode).toBe('v2');
-    expect(capturedAt).toBe(Date.UTC(2027, 0, 2, 10));
     expect(text('/etc/kubernetes/kubelet.conf')).not.toMatch(/\*|0123456789abcdef/);
   });
 

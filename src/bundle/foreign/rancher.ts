@@ -27,7 +27,5 @@ export const RANCHER: Layout = {
     [path('systeminfo/etchosts'), { file: '/etc/hosts' }],
     [path('systeminfo/etcresolvconf'), { file: '/etc/resolv.conf' }],
     [path('systeminfo/(file-nr|file-max)'), { file: '/proc/sys/fs/$1' }],
-    // The abbreviation of any other zone is ambiguous.
-    [path('systeminfo/date'), { command: 'date', convert: (text) => (text.includes(' UTC ') ? text : '') }],
   ],
 };

@@ -1,4 +1,7 @@
-/** `sos report`. Files keep their paths; output is named after its command. */
+/**
+ * `sos report`. Files keep their paths; output is named after its command. Its `date` is not taken for the time of the
+ * capture: the logs may be read many minutes later, and their last lines would seem to come from the future.
+ */
 import { below, type Layout } from '../input/layout.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { briefAddresses, dfTable, mainRoutes, mountTable, tcpListeners } from './convert.ts';
@@ -40,7 +43,6 @@ export const SOS: Layout = {
     [path('sos_commands/filesys/df_-al(?:_-x_autofs)?'), { command: 'df-P', convert: dfTable }],
     [path('sos_commands/filesys/df_-aliT?(?:_-x_autofs)?'), { command: 'df-Pi', convert: dfTable }],
     [path('sos_commands/kernel/dmesg'), { command: 'dmesg' }],
-    [path('sos_commands/date/date_--utc'), { command: 'date' }],
     [path('sos_commands/networking/ip_-o_addr'), { command: 'ip-br-addr', convert: briefAddresses }],
     [path('sos_commands/networking/ip_route_show_table_all'), { command: 'ip-route', convert: mainRoutes }],
     [path('sos_commands/networking/ss_-peaonmi'), { command: 'ss-ltnp', convert: tcpListeners }],

@@ -64,7 +64,7 @@ export class Reading {
   finish(): Snapshot {
     this.places.settle();
     this.places.check(true);
-    const { logs = [], ...snapshot } = { logs: undefined, ...(this.manifest ?? emptySnapshot()) };
+    const { logs, ...snapshot }: Manifest = this.manifest ?? { ...emptySnapshot(), logs: [] };
     this.holdings?.addTo(snapshot);
     snapshot.capturedAt ??= Date.parse(snapshot.commands.get('date')?.bytes?.toString().trim() ?? '') || undefined;
     for (const name of logs) if (!this.logs.has(name)) this.gaps.push(`The bundle is partial: it lacks ${name}.`);

@@ -41,7 +41,7 @@ export async function* tarEntries(bytes: ByteReader): AsyncGenerator<Entry> {
       ended = true;
       continue;
     }
-    const header = block.length === BLOCK ? headerOf(block) : undefined;
+    const header = block.length === BLOCK ? headerOf(block, overrides) : undefined;
     if (!header && ended) throw new InputError('the archive is corrupt, or has garbage after its end');
     if (!header) throw damage(block.length < BLOCK ? 'truncated' : 'corrupt');
     headers.take();
@@ -80,9 +80,10 @@ const EXTENDING = new Set([
   'NextFileHasLongLinkpath',
 ]);
 
-function headerOf(block: Buffer): Header | undefined {
+/** A long name is cut in the header. If the cut falls after a slash, the file would pass for an empty folder. */
+function headerOf(block: Buffer, { path }: Overrides): Header | undefined {
   try {
-    const header = new Header(block);
+    const header = new Header(block, 0, path === undefined ? undefined : { path: String(path) });
     return header.cksumValid ? header : undefined;
   } catch {
     return undefined;
