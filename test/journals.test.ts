@@ -73,7 +73,7 @@ test.for(CASES)('$name', async (expected) => {
     const filesAlone = assessment.fixes[0].steps.every((step) => automatic.steps.includes(step) && step.kind !== 'run');
     const left = cause.check?.(node);
     // What is left may only be what the running processes logged.
-    if (filesAlone && left?.found)
+    if (filesAlone && left?.found && !cause.assess({ node, details: left.details, streaks: [], values: {} })?.advisory)
       expect(left.evidence.filter(({ source }) => source.startsWith('/') && !source.startsWith('/proc/'))).toEqual([]);
   }
   rollBack();

@@ -2,7 +2,6 @@
 import { TextFile, type Citation } from '../syntax/text-file.ts';
 import { asArray, asRecord, asString, dig, type KeyPath } from '../syntax/values.ts';
 import { YamlFile } from '../syntax/yaml-file.ts';
-import { reasonOf } from '../errors.ts';
 import { isJson, listedBy, type Part } from './split.ts';
 import { hasBareTag, UNRENDERED, withoutTags } from './template.ts';
 
@@ -19,8 +18,10 @@ export interface Manifest {
   cite: (path: KeyPath) => Citation;
 }
 
-/** The YAML parser takes about a second for this much. */
+/** The YAML parser takes some seconds for this much. */
 const MAX_YAML_CHARACTERS = 3 * 1024 * 1024;
+const MAX_FLOW_CHARACTERS = 64 * 1024;
+const MAX_LIST_DEPTH = 20;
 const MAX_CITED_CHARACTERS = 300;
 
 export class Source {
@@ -46,32 +47,21 @@ export class Source {
     const { text } = this.part;
     try {
       if (isJson(text)) return JSON.parse(text);
-    } catch (error) {
-      // It may be YAML's flow style, or a template. The parser's message quotes the text.
-      if (text.length > MAX_YAML_CHARACTERS)
-        this.problem = `it is not whole JSON (${reasonOf(error).split(/[,"']/)[0]})`;
+    } catch {
+      // A short one may be a template, and the YAML parser tells the line.
+      if (text.length > MAX_FLOW_CHARACTERS) return this.refuse('it is not whole JSON');
     }
-    if (text.length > MAX_YAML_CHARACTERS) {
-      this.problem ??= 'one object of more than 3 MiB is too large to check';
-      return undefined;
-    }
+    if (text.length > MAX_YAML_CHARACTERS) return this.refuse('one object of more than 3 MiB is too large to check');
     this.yaml = this.asYaml(text);
-    const stored = /^[ -]*uid: /m.test(text);
-    if (this.yaml.problem ? /\{[{%]/.test(text) : !stored && this.hasTagAsKey()) this.readAsTemplate();
+    if (this.yaml.problem ? /\{[{%]/.test(text) : hasBareTag(text) && hasTagAsKey(this.yaml)) this.readAsTemplate();
     const { problem, data } = this.yaml;
-    if (problem)
-      this.problem = this.templated
-        ? 'it is a template that cannot be read unrendered'
-        : `it does not parse at line ${this.part.line + problem.line - 1}`;
-    return data;
+    if (problem && this.templated) return this.refuse('it is a template that cannot be read unrendered');
+    if (problem) return this.refuse(`it does not parse at line ${this.part.line + problem.line - 1}`);
+    return asJson(data) === undefined ? this.refuse('an alias in it holds itself') : data;
   }
 
-  /** `name: {{ x }}` is valid YAML too: a map whose key is a map. */
-  private hasTagAsKey(): boolean {
-    if (!hasBareTag(this.part.text)) return false;
-    let found = false;
-    JSON.stringify(this.yaml?.data, (key, value: unknown) => ((found ||= key.startsWith('{')) ? undefined : value));
-    return found;
+  private refuse(problem: string): undefined {
+    this.problem = problem;
   }
 
   private readAsTemplate(): void {
@@ -89,6 +79,7 @@ export class Source {
   }
 
   private flatten(data: unknown, path: KeyPath, listed: Part['listed']): Manifest[] {
+    if (path.length > MAX_LIST_DEPTH) return [];
     if (Array.isArray(data)) return data.flatMap((item, index) => this.flatten(item, [...path, index], listed));
     if (typeof data !== 'object' || data === null) return [];
     const text = (...key: string[]): string | undefined => asString(dig(data, key));
@@ -105,5 +96,19 @@ export class Source {
     const text = (this.part.text.split('\n', line)[line - 1] ?? '').trim().slice(0, MAX_CITED_CHARACTERS);
     const quotedAt = this.embedding?.quotedAt;
     return quotedAt ? { ...quotedAt, excerpt: text } : { source: this.name, line: this.part.line + line - 1, text };
+  }
+}
+
+/** `name: {{ x }}` is valid YAML too: a map whose key is a map. */
+function hasTagAsKey({ data }: YamlFile): boolean {
+  return !!asJson(data)?.includes('{"{');
+}
+
+/** Undefined for data with a cycle. */
+function asJson(data: unknown): string | undefined {
+  try {
+    return JSON.stringify(data ?? null);
+  } catch {
+    return undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadNode } from '../../src/cli/evidence.ts';
-import { verdictOf } from '../../src/verdict/verdict.ts';
+import { parseTarget, verdictFor } from '../../src/verdict/preflight.ts';
 import { put, scratch } from './scratch.ts';
 
 export const JOURNALS = join(import.meta.dirname, '../journals');
@@ -22,6 +22,7 @@ export function layOut({
   complete = false,
   files = {},
   journal,
+  target,
 }: any) {
   const folder = scratch();
   const evidence = join(folder, 'evidence-of-node');
@@ -31,10 +32,15 @@ export function layOut({
   for (const layer of [base, name].filter(Boolean)) {
     for (const entry of readdirSync(join(JOURNALS, layer))) {
       if (entry !== 'expected.json')
-        cpSync(join(JOURNALS, layer, entry), entry === 'root' ? root : join(evidence, entry), { recursive: true });
+        cpSync(
+          join(JOURNALS, layer, entry),
+          join(entry === 'root' || entry === 'documents' ? folder : evidence, entry),
+          { recursive: true },
+        );
     }
   }
-  const locate = (path) => join(path.startsWith('/') ? root : evidence, path);
+  const documents = join(folder, 'documents');
+  const locate = (path) => (path.startsWith(documents) ? path : join(path.startsWith('/') ? root : evidence, path));
   for (const path of remove) rmSync(locate(path), { recursive: true });
   for (const [path, [from, to]] of Object.entries<string[]>(replace)) {
     const text = readFileSync(locate(path), 'utf8');
@@ -47,11 +53,13 @@ export function layOut({
   for (const [path, content] of Object.entries(files)) put('/', { [locate(path)]: content });
   if (journal !== undefined) put(evidence, { 'journal.txt': journal });
   if (complete) put(root, { '/usr/bin/env': '', '/usr/bin/kubelet': '' });
-  return { root, evidence, locate };
+  return { root, evidence, documents, target, locate };
 }
 
-export async function diagnose({ root, evidence }) {
-  return verdictOf(await loadNode([evidence], { root }));
+export async function diagnose({ root, evidence, documents = '', target = '' }) {
+  const alone = existsSync(documents) && !readdirSync(root).length;
+  const inputs = [...(alone ? [] : [evidence]), ...(existsSync(documents) ? [documents] : [])];
+  return verdictFor(await loadNode(inputs, alone ? {} : { root }), target ? parseTarget(target) : undefined);
 }
 
 /** Each finding's role, by id. */
