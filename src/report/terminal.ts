@@ -91,8 +91,7 @@ class Screen {
       ...evidence.map((one) => cited(one, verbatim ? 8 : limit > 1 ? 2 : 1)),
       ...facts.map((fact) => paragraph('  ', fact, 2)),
     ];
-    const hidden =
-      limit > 0 && items.length > limit ? ` (${items.length - limit} more lines of evidence with --full)` : '';
+    const hidden = limit > 0 && items.length > limit ? ` (More evidence with --full.)` : '';
     const symptoms = role === 'root-cause' ? this.withRole('symptom').map((symptom) => symptom.id) : [];
     return [
       `${this.paint.bold(`${label}: ${id}`)} (${confidence} confidence)`,

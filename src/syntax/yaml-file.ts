@@ -2,6 +2,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments } from 'yaml
 import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
 import type { Citation, TextFile } from './text-file.ts';
 import { dig, type KeyPath } from './values.ts';
+import { excessIn } from './yaml-limits.ts';
 
 export type YamlPair = Pair<ParsedNode, ParsedNode | null>;
 
@@ -17,11 +18,13 @@ export class YamlFile {
   private readonly document?: Document.Parsed;
 
   constructor(readonly file: TextFile) {
-    this.document = file.parsed(firstDocument);
+    const excess = file.parsed(excessIn);
+    if (excess) this.problem = { ...file.cite(1), message: excess };
+    else this.document = file.parsed(firstDocument);
     this.root = this.document?.contents ?? null;
     const error = this.document?.errors[0];
     if (error) {
-      this.problem = { ...file.citeAt(error.pos[0]), message: error.message.replace(/ at line [^]*/, '') };
+      this.problem = { ...file.citeAt(error.pos[0]), message: error.message };
       return;
     }
     try {
@@ -56,7 +59,7 @@ export class YamlFile {
 }
 
 function firstDocument(text: string): Document.Parsed | undefined {
-  return parseAllDocuments(text, { uniqueKeys: false, merge: true, logLevel: 'silent' })[0];
+  return parseAllDocuments(text, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: 'silent' })[0];
 }
 
 export function pairsNamed(map: YAMLMap, key: string | number): YamlPair[] {
