@@ -1,3 +1,4 @@
+import type { Confidence } from '../../schema/report.d.ts';
 import type { Fix } from '../fixes/fix.ts';
 import type { Shell } from '../fixes/shell.ts';
 import type { Streak } from '../logs/history.ts';
@@ -5,8 +6,7 @@ import type { Hit, Signal } from '../logs/signal.ts';
 import type { Node } from '../node/node.ts';
 import type { Citation } from '../syntax/text-file.ts';
 
-/** `high`: only this cause gives such evidence. `medium`: the usual cause of it. `low`: a lead to check. */
-export type Confidence = 'high' | 'medium' | 'low';
+export type { Confidence };
 
 /** A log line that points to a cause, with the rules for when it no longer does. */
 export interface FaultSignal extends Signal {

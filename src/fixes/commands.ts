@@ -1,3 +1,4 @@
+import type { PrintedFix } from '../../schema/report.d.ts';
 import { REDACTED } from '../bundle/redact.ts';
 import { hasControls, printable, wrap } from '../report/text.ts';
 import {
@@ -8,17 +9,10 @@ import {
   type FileChange,
   type Place,
 } from './file-commands.ts';
-import { pathOf, worstRisk, type Fix, type Risk, type Step } from './fix.ts';
+import { pathOf, worstRisk, type Fix, type Step } from './fix.ts';
 import { hasBlank, sh } from './shell.ts';
 
-/** A fix as the report gives it. An entry of `commands` may have several lines, or be a comment. */
-export interface PrintedFix {
-  title: string;
-  risk: Risk;
-  commands: string[];
-  verify: string[];
-  rollback: string[];
-}
+export type { PrintedFix };
 
 /** One entry of a fix's commands. Printing and applying both start from these. */
 export interface Action {

@@ -1,8 +1,8 @@
+import type { Risk } from '../../schema/report.d.ts';
 import type { Splice, TextFile } from '../syntax/text-file.ts';
 import type { Shell } from './shell.ts';
 
-/** `safe`: reversible, and running pods stay up. `disruptive`: restarts workloads or the machine. `manual`: never applied. */
-export type Risk = 'safe' | 'disruptive' | 'manual';
+export type { Risk };
 
 /** Steps that change a file back it up first, and bring their own way back. */
 export type Step =

@@ -1,40 +1,17 @@
 /** The report: the JSON contract, and the one thing that every output format is drawn from. */
+import type { Evidence, Report, ReportedFinding } from '../../schema/report.d.ts';
 import { redactText } from '../bundle/redact.ts';
-import type { Confidence } from '../diagnosers/diagnoser.ts';
-import { printFix, type PrintedFix } from '../fixes/commands.ts';
+import { printFix } from '../fixes/commands.ts';
 import { fixesOf, placeOf } from '../fixes/plan.ts';
 import { citeHit } from '../logs/cite.ts';
 import { distribution } from '../node/distribution.ts';
 import { nodeName } from '../node/identity.ts';
 import { kubeletVersion } from '../node/kubelet-version.ts';
 import type { Node } from '../node/node.ts';
-import type { Citation } from '../syntax/text-file.ts';
-import type { Finding, Role } from '../verdict/rank.ts';
-import type { Status, Verdict } from '../verdict/verdict.ts';
+import type { Finding } from '../verdict/rank.ts';
+import type { Verdict } from '../verdict/verdict.ts';
 
-export interface Evidence extends Citation {
-  /** How often the line has repeated without a pause. */
-  count?: number;
-}
-
-export interface ReportedFinding {
-  id: string;
-  role: Role;
-  confidence: Confidence;
-  summary: string;
-  evidence: Evidence[];
-  /** Evidence that stands on no line, such as a file or a key that is absent. */
-  facts: string[];
-  fixes: PrintedFix[];
-}
-
-export interface Report {
-  schemaVersion: 1;
-  status: Status;
-  node: { name: string | null; distribution: string; kubeletVersion: string | null };
-  findings: ReportedFinding[];
-  missing: string[];
-}
+export type { Evidence, Report, ReportedFinding };
 
 const LOG_LINES_SHOWN = 4;
 

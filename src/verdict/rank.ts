@@ -1,10 +1,12 @@
 /** Cause over symptom, and the order of the blockers. */
+import type { Role } from '../../schema/report.d.ts';
 import type { Diagnoser } from '../diagnosers/diagnoser.ts';
 import { LAST_STARTUP_STAGE } from '../diagnosers/stage.ts';
 import { strength, type Candidate } from './candidates.ts';
 import { onSameLine } from './sightings.ts';
 
-export type Role = 'root-cause' | 'next-blocker' | 'symptom' | 'resolved' | 'advisory';
+export type { Role };
+
 export type Finding = Candidate & { role: Role };
 
 /** What follows from any fault that keeps the kubelet from starting. */

@@ -1,3 +1,4 @@
+import type { Status } from '../../schema/report.d.ts';
 import { DIAGNOSERS } from '../diagnosers/index.ts';
 import { showKubeletLog } from '../fixes/logs.ts';
 import { sh } from '../fixes/shell.ts';
@@ -9,7 +10,7 @@ import { candidatesOf, type Candidate } from './candidates.ts';
 import { kubeletRun } from './kubelet-run.ts';
 import { rank, type Finding } from './rank.ts';
 
-export type Status = 'broken' | 'healthy' | 'inconclusive';
+export type { Status };
 
 export interface Verdict {
   node: Node;
