@@ -77,7 +77,7 @@ function convertedIngress(node: Upgrading, manifest: Manifest): Fix {
   const file = `${[manifest.namespace, manifest.name, 'ingress']
     .filter(Boolean)
     .join('-')
-    .replace(/[^\w.-]|^[-.]/g, '_')}.yaml`;
+    .replace(/[^\w.-]|^[-.]/g, '_')}.converted.yaml`;
   // Kubernetes reads YAML 1.1, where a bare `on` or `no` is no string.
   const text = stringify(convertIngress(manifest.data), {
     version: '1.1',

@@ -1,4 +1,5 @@
 /** The objects in the manifests and dumps that were given as input. */
+import { basename } from 'node:path/posix';
 import { fact, type Node } from '../node/node.ts';
 import { asArray, asRecord, asString, dig, type KeyPath } from '../syntax/values.ts';
 import { Source, type Manifest } from './source.ts';
@@ -41,8 +42,10 @@ export function manifestsOfKind(node: Node, kind: string, ...patterns: RegExp[])
   );
 }
 
-/** Matches the text of an object that no API server has stored. */
-export const NOT_LIVE = /^(?![^]*\buid"?: )/;
+/** The objects of the files whose own name matches. */
+export function manifestsNamed(node: Node, pattern: RegExp): Manifest[] {
+  return givenSources(node).flatMap((source) => (pattern.test(basename(source.name)) ? source.manifests : []));
+}
 
 /** Each file that was not wholly read, with the first reason. Ask last: of a large input, it knows what was parsed. */
 export function unreadFiles(node: Node): Map<string, string> {

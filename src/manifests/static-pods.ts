@@ -4,7 +4,7 @@ import { apiReferences } from '../node/api-references.ts';
 import { fact, type Node } from '../node/node.ts';
 import type { Citation } from '../syntax/text-file.ts';
 import { asRecord, asString, dig, type KeyPath } from '../syntax/values.ts';
-import { findIn, manifestsLike, manifestsOfKind, NOT_LIVE, type Manifest } from './manifests.ts';
+import { findIn, manifestsLike, manifestsNamed, manifestsOfKind, type Manifest } from './manifests.ts';
 
 /** A whole pod or a part of one, with the way from its fields to their lines. */
 export interface PodTemplate {
@@ -25,7 +25,7 @@ export const podTemplates = fact((node): PodTemplate[] => [
     const certain = isPlacedAsStatic(node, manifest);
     return certain || looksStatic(manifest) ? [{ pod: manifest.data, cite: manifest.cite, certain }] : [];
   }),
-  ...manifestsLike(node, /spec/, NOT_LIVE, /^(?![^]*^kind: )/m).flatMap(kubeadmPatch),
+  ...manifestsNamed(node, PATCH_FILE).flatMap(kubeadmPatch),
   ...manifestsLike(node, /extraEnvs/).flatMap(extraVariables),
 ]);
 
@@ -45,10 +45,10 @@ export function unseenStaticPods(node: Node): Citation[] {
   });
 }
 
-const barePods = fact((node): Manifest[] => {
-  const pods = [...manifestsOfKind(node, 'Pod', NOT_LIVE), ...manifestsOfKind(node, 'Pod', /^(?![^]*qosClass)/)];
-  return [...new Set(pods)].filter(({ live }) => !live);
-});
+/** Every pod of a dump has a `qosClass`, which saves parsing it. */
+const barePods = fact((node): Manifest[] =>
+  manifestsOfKind(node, 'Pod', /^(?![^]*qosClass)/).filter(({ live }) => !live),
+);
 
 /** Cluster API's and cloud-init's files, and Ansible's tasks, that write to a manifests folder. */
 const placements = fact((node) =>
@@ -79,8 +79,8 @@ function isHelmHook({ data }: Manifest): boolean {
   return dig(data, ['metadata', 'annotations', 'helm.sh/hook']) !== undefined;
 }
 
-function kubeadmPatch({ data, kind, source, cite }: Manifest): PodTemplate[] {
-  if (kind || !PATCH_FILE.test(basename(source.embedding?.destination ?? source.name))) return [];
+function kubeadmPatch({ data, kind, cite }: Manifest): PodTemplate[] {
+  if (kind) return [];
   const { op, path, value } = asRecord(data);
   if (op === undefined) return [{ pod: data, cite, certain: true }];
   // An operation of a JSON patch, as the pod that holds just its value.

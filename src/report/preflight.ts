@@ -78,11 +78,14 @@ export function preflightTextOf(report: PreflightReport, paint: ChalkInstance, f
     ];
   };
 
-  const runnable = findings.some(({ role, fixes }) => role !== 'advisory' && fixes[0] && fixes[0].risk !== 'manual');
+  const risks = findings.flatMap(({ role, fixes }) => (role === 'advisory' ? [] : (fixes[0]?.risk ?? [])));
+  const apply = `notready fix --target ${target} --apply${risks.includes('disruptive') ? ' --disruptive' : ''}`;
   const blocks = [
     [colour.bold(outcome(report)), ...(about.length ? [clip(ascii(about.join(' ')), COLUMNS)] : [])],
     ...findings.map(findingLines),
-    runnable ? [`To run the fixes that are not manual: notready fix --target ${target} --apply`] : [],
+    risks.some((risk) => risk !== 'manual')
+      ? ['To run the fixes that are not manual, on the node:', ...commands([apply])]
+      : [],
     missing.flatMap((text) => paragraph('', `Note: ${text}`, Infinity)),
     [
       paint.bold(`The upgrade, in order (${node.distribution}):`),

@@ -141,7 +141,7 @@ test('the printed commands write the converted Ingress, whatever its text holds'
   execFileSync('dash', ['-euc', judge({ 'a.yaml': stringify(old) }).findings[0].fixes[0].commands.join('\n')], {
     cwd: folder,
   });
-  const { apiVersion, metadata, spec } = parse(readFileSync(join(folder, 'shop-ingress.yaml'), 'utf8'), {
+  const { apiVersion, metadata, spec } = parse(readFileSync(join(folder, 'shop-ingress.converted.yaml'), 'utf8'), {
     version: '1.1',
   });
   expect([apiVersion, ...Object.values(metadata.annotations)]).toEqual(['networking.k8s.io/v1', 'on', note]);
