@@ -1,7 +1,7 @@
 /**
  * Looks for regular expressions that take more than linear time. Each is given long lines,
  * made by repeating its own literals and characters, and is reported if four times the text takes over ten
- * times as long. `npx bun bench/patterns.ts`; the exit code is 1 if any is reported.
+ * times as long. `packaging/bun bench/patterns.ts`; the exit code is 1 if any is reported.
  */
 import { DIAGNOSERS, SIGNALS } from '../src/diagnosers/index.ts';
 import { MAX_LINE_BYTES } from '../src/logs/line-blocks.ts';

@@ -10,6 +10,7 @@ import { scriptOf } from '../src/report/script.ts';
 import { screenOf } from '../src/report/terminal.ts';
 import { CASES, diagnose, layOut, roles } from './support/cases.ts';
 import { fileFix } from './support/fixes.ts';
+import { expectValidReport } from './support/schema.ts';
 import { contents } from './support/scratch.ts';
 
 const blames = ([, role]) => role === 'root-cause' || role === 'next-blocker';
@@ -24,6 +25,7 @@ test.for(CASES)('$name', async (expected) => {
   expect(blamed).toEqual(Object.entries(expected.findings).filter(blames));
   expect(roles(verdict)).toMatchObject(expected.findings);
   expect(report.status).toBe(expected.status);
+  expectValidReport(report);
   if (expected.confidence) expect(report.findings[0].confidence).toBe(expected.confidence);
   for (const id of expected.quiet ?? []) expect(blamed.map(([one]) => one)).not.toContain(id);
   for (const text of expected.commands ?? []) expect(report.findings[0].fixes[0].commands.join('\n')).toContain(text);
