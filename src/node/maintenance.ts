@@ -5,7 +5,7 @@ import { prefixOf } from '../logs/prefix.ts';
 export const PACKAGE_LOGS = ['/var/log/dpkg.log.1', '/var/log/dpkg.log', '/var/log/dnf.rpm.log', '/var/log/yum.log'];
 /** How the names of the packages that can break a node begin. Also read by `sed -E`. */
 export const NODE_PACKAGES =
-  'kube|containerd|cri-|crio|docker|moby|runc|crun|k3s|rke2|linux-image|kernel-[0-9]|kernel-core|systemd[:-]|iptables|nftables|container-selinux|apparmor';
+  'kube|containerd|cri-|crio|docker|moby|runc|crun|k3s|rke2|linux-image|(kernel|systemd)(:|-[0-9])|iptables|nftables|container-selinux|apparmor';
 /** Each `kubeadm upgrade` makes some of these folders. */
 export const KUBEADM_BACKUPS = '/etc/kubernetes/tmp/kubeadm-*';
 
@@ -30,7 +30,7 @@ export function isPackageLog(name: string): boolean {
 
 export function packageChangeOf(line: string): PackageChange | undefined {
   const change = line.length < 500 ? (dpkgChange(line) ?? rpmChange(line)) : undefined;
-  const stamp = change && WANTED.test(`${change.name}:`) ? prefixOf(line)?.stamp : undefined;
+  const stamp = change && WANTED.test(`${change.name}-0`) ? prefixOf(line)?.stamp : undefined;
   return change && stamp && { ...change, stamp };
 }
 

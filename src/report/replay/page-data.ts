@@ -70,11 +70,11 @@ export function pageDataOf({ incident }: Story): PageData {
     calendar: { zone: timeline.calendar.zone, knows: timeline.calendar.knows },
     eras: timeline.axis.eras,
     lanes: lanesOf(incident),
-    episodes: faults.map(({ finding, start, end = null, moment }) => ({
+    episodes: faults.map(({ finding, start, end = null, seen }) => ({
       id: finding.cause.id,
       start,
       end,
-      focus: Math.min(moment.at, end ?? Infinity),
+      focus: seen,
     })),
     changes: changes.slice(-MAX.lines).map(({ at, kind, text }) => ({ at, kind, text: plain(text) })),
     verdicts: turns.slice(-MAX.verdicts).map(({ at, verdict: { status, findings, missing } }) => ({

@@ -17,6 +17,8 @@ export interface Episode {
   /** Its last showing as a cause, and the moment of that. */
   finding: Finding;
   moment: Moment;
+  /** The first moment at which the verdict named it. */
+  seen: number;
   start: number;
   /** Undefined while it lasts. */
   end?: number;
@@ -32,6 +34,9 @@ const NOISE_GAP = 45_000;
 const LEAD = 120_000;
 /** Start-up errors that last less are a hiccup, and a restart may bring any error for a little longer. */
 const [SHORTEST, RESTART] = [10_000, 30_000];
+
+/** A node that logs on for longer after a unit has stopped is not shutting down. */
+const SHUTDOWN = 300_000;
 
 export function episodesOf(timeline: Timeline, moments: Moment[]): Episode[] {
   const story = new Story(timeline);
@@ -58,7 +63,9 @@ class Story {
 
     for (const episode of open.filter((one) => !current.includes(one))) {
       const now = findings.find(({ cause }) => cause === episode.finding.cause);
-      if (root && this.isEarlySign(episode, root, now, !open.includes(root))) this.fold(episode, root);
+      const wasStop = signalsOf(episode.finding).some(isState) && !!root?.finding.streaks.length && !now;
+      if (wasStop) this.close(episode, moment);
+      else if (root && this.isEarlySign(episode, root, now, !open.includes(root))) this.fold(episode, root);
       else if (now?.role === 'symptom') episode.lastError = this.edgesOf(now, moment.at).last ?? episode.lastError;
       else if (!this.outlastsFiles(episode, moment)) this.close(episode, moment);
     }
@@ -76,7 +83,14 @@ class Story {
 
   private begin(finding: Finding, moment: Moment): Episode {
     const { first } = this.edgesOf(finding, moment.at);
-    const episode: Episode = { finding, moment, start: first?.at ?? moment.at, firstError: first, symptoms: new Map() };
+    const episode: Episode = {
+      finding,
+      moment,
+      seen: moment.at,
+      start: first?.at ?? moment.at,
+      firstError: first,
+      symptoms: new Map(),
+    };
     this.episodes.push(episode);
     return episode;
   }
@@ -97,7 +111,9 @@ class Story {
   /** Whether the episode was only how the root cause looked before more was known. */
   private isEarlySign(episode: Episode, root: Episode, now: Finding | undefined, rootIsNew: boolean): boolean {
     const unlogged = !root.finding.streaks.length;
-    if (!unlogged && episode.start < root.start - LEAD) return false;
+    // Nothing announces that someone will stop a unit.
+    const lead = signalsOf(root.finding).every(isState) ? SHORTEST : LEAD;
+    if (!unlogged && episode.start < root.start - lead) return false;
     if (now?.role === 'symptom') return !episode.finding.kills || episode.start >= root.start - SHORTEST || unlogged;
     const lasted = (episode.lastError?.at ?? episode.moment.at) >= root.start - SHORTEST;
     const overruled = this.isCapture(root.moment.at) || episode.finding.confidence !== 'high';
@@ -117,7 +133,7 @@ class Story {
 
   private close(episode: Episode, { at }: Moment): void {
     episode.end = Math.max(episode.start, this.endOf(episode, at));
-    if (this.isRoutine(episode, episode.end)) this.episodes = this.episodes.filter((other) => other !== episode);
+    if (this.isRoutine(episode, episode.end, at)) this.episodes = this.episodes.filter((other) => other !== episode);
   }
 
   /** The start of the run that got past it, the last of its repeats, or the line that cleared it. */
@@ -127,7 +143,8 @@ class Story {
     const after = (...cures: Signal[]): Point[] => this.between(cures, lastError.at, at);
     if (isFatal(finding)) {
       const restart = lastError.hit.component === 'runtime' ? marks.runtimeServing : marks.kubeletLaunched;
-      return (after(restart).at(-1) ?? lastError).at;
+      const worked = after(...WORKING)[0]?.at ?? at;
+      return (after(restart).findLast((run) => run.at <= worked) ?? after(restart)[0] ?? lastError).at;
     }
     const repeated = finding.streaks.some(({ count }) => count > 2) && !signals.some(isState);
     const cleared = repeated ? [] : after(...signals.flatMap(({ clearedBy = [] }) => clearedBy));
@@ -135,10 +152,12 @@ class Story {
   }
 
   /** A reboot, a restart and a hiccup each look like a fault for a moment. */
-  private isRoutine({ finding, start }: Episode, end: number): boolean {
+  private isRoutine({ finding, start }: Episode, end: number, at: number): boolean {
     if (isFatal(finding)) return false;
     const signals = signalsOf(finding);
-    if (signals.some(isState) && this.between([marks.boot], start, end).length) return true;
+    const [boot] = signals.some(isState) ? this.between([marks.boot], start, at) : [];
+    if (boot && !this.between([...this.timeline.tracks.keys()], start + SHUTDOWN, boot.at - RESTART).length)
+      return true;
     const restarted = this.timeline.passages.some(({ starts }) =>
       starts.some(({ at }) => at >= start && at <= end + SHORTEST),
     );
@@ -203,12 +222,18 @@ export function recoveryOf({ tracks }: Timeline, { end }: Episode): number | und
   return restarted ? pointsOf(tracks, ...WORKING).find(({ at }) => at >= end)?.at : end;
 }
 
-/** How often the kubelet or the runtime crashed in the episode, by the log that shows the most. */
-export function crashesIn({ tracks }: Timeline, { start, end = Infinity, finding }: Episode): number {
-  if (!isFatal(finding)) return 0;
-  const exits = finding.streaks[0]?.last.component === 'runtime' ? signs.runtimeDied : signs.kubeletDied;
-  const counts = (tracks.get(exits) ?? []).map((cells) =>
-    cells.reduce((sum, { first, last, count }) => (last.at >= start && first.at <= end ? sum + count : sum), 0),
-  );
-  return Math.max(0, ...counts);
+/** How often the kubelet or the runtime died of it. What two logs both hold counts once. */
+export function crashesIn({ tracks }: Timeline, { start, lastError, finding }: Episode): number {
+  if (!isFatal(finding) || !lastError) return 0;
+  const exits = tracks.get(lastError.hit.component === 'runtime' ? signs.runtimeDied : signs.kubeletDied) ?? [];
+  const cells = exits.flat().filter(({ first, last }) => last.at >= start && first.at <= lastError.at + SHORTEST / 2);
+  let [crashes, counted] = [0, undefined as Point | undefined];
+  for (const { first, last, count } of cells.sort((a, b) => a.first.at - b.first.at)) {
+    // One of the two may give whole seconds only.
+    const from = counted && counted.hit.source !== first.hit.source ? counted.at + 1000 : -Infinity;
+    if (last.at < from) continue;
+    crashes += first.at >= from ? count : Math.round((count * (last.at - from)) / (last.at - first.at));
+    counted = last;
+  }
+  return crashes;
 }

@@ -48,7 +48,7 @@ export function incidentOf(timeline: Timeline, { since, until }: Window): Incide
       ...episode,
       lastGood: moments.findLast(isGood)?.at,
       suspect: suspectOf(changes, start, calmSince + CURE_LAG),
-      cure: end === undefined ? undefined : suspectOf(cures, end + CURE_LAG, start),
+      cure: end === undefined ? undefined : cureOf(cures, end),
       recovered: recoveryOf(timeline, episode),
       crashes: crashesIn(timeline, episode),
     };
@@ -66,4 +66,11 @@ export function incidentOf(timeline: Timeline, { since, until }: Window): Incide
     differences: compared ? differencesOf(timeline.nodeAt(before.at), timeline.nodeAt(after.at)) : [],
     notes: [...(complete ? [] : [sampled]), ...timeline.notes],
   };
+}
+
+/** An applied fix stands for the edits and the restart that it makes. */
+function cureOf(changes: Change[], end: number): Change | undefined {
+  return (
+    changes.findLast(({ kind, at }) => kind === 'fix' && at > end - 60_000) ?? suspectOf(changes, end + CURE_LAG, 0)
+  );
 }

@@ -358,6 +358,9 @@ for (const [id, key] of Object.entries({ 'zoom-in': '+', 'zoom-out': '-', whole:
 byId('fit').addEventListener('click', showIncident);
 addEventListener('resize', draw);
 
+const firstFault = document.querySelector('.rows .fault');
+if (firstFault)
+  firstFault.parentElement.scrollTop = firstFault.offsetTop - 2 * firstFault.previousElementSibling.offsetHeight - 1;
 showIncident();
 if (data.episodes.length) selectEpisode(data.episodes.length - 1);
 else select(data.end);
