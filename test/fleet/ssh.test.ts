@@ -69,6 +69,13 @@ describe('--ssh', () => {
     expect(network.run('fix', '--ssh', 'node').stdout).toContain('failCgroupV1');
   });
 
+  test('checks an upgrade', () => {
+    const network = new Network();
+    network.add('node', 'healthy');
+    const { findings } = JSON.parse(network.run('preflight', '--ssh', 'node', '--target', '1.35', '--json').stdout);
+    expect(findings[0]).toMatchObject({ id: 'kubelet-flag-unknown', role: 'next-blocker' });
+  });
+
   test('uses sudo when it is not root, and says so when that fails', () => {
     const network = new Network();
     const id = 'echo "${AS:-1000}"';

@@ -30,6 +30,8 @@ export class Network {
       put(node, { [`bin/${program}`]: `#!/bin/sh\n${script}\n` });
       chmodSync(join(node, 'bin', program), 0o755);
     }
+    put(node, { 'root/usr/bin/kubelet': '#!/bin/sh\necho Kubernetes v1.34.3\n' });
+    chmodSync(join(node, 'root/usr/bin/kubelet'), 0o755);
     return node;
   }
 
