@@ -50,7 +50,8 @@ describe('the lab incident', () => {
 
 test('restarts, a reboot and an upgrade are events, and no episodes', async () => {
   const log = new Journal('2027-01-02T10:00:00Z').say('boot').works().say('stopped').works();
-  log.say('stopped').wait(120).say('boot', 'started', 'upgraded', 'registered');
+  log.say('stopped').wait(4).say('systemd[1]: Stopped containerd.service - containerd container runtime.');
+  log.wait(120).say('boot', 'started', 'upgraded', 'registered');
   const { episodes, events } = await replay(logs({ journal: log.lines }));
   expect(episodes).toEqual([]);
   expect(events.map(({ kind }) => kind)).toEqual(['boot', 'restart', 'boot', 'version']);
@@ -91,9 +92,9 @@ test('at its end, the timeline of a case has the root cause that diagnose finds'
   const found: Record<string, Record<string, string>> = { timeline: {}, diagnose: {} };
   for (const one of CASES.filter((_, index) => index % 8 === 0)) {
     const { root, evidence } = layOut(one);
-    const timeline = await loadTimeline([evidence], { root }).catch(
-      (error) => void expect(error.message).toContain('has a time'),
-    );
+    const timeline = await loadTimeline([evidence], { root }).catch((error) => {
+      expect(error.message).toContain('has a time');
+    });
     if (!timeline) continue;
     found.timeline[one.name] = gist(verdictOf(timeline.nodeAt(timeline.end)));
     found.diagnose[one.name] = gist(verdictOf(await loadNode([evidence], { root })));

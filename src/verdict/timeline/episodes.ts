@@ -152,12 +152,13 @@ class Story {
   }
 
   /** A reboot, a restart and a hiccup each look like a fault for a moment. */
-  private isRoutine({ finding, start }: Episode, end: number, at: number): boolean {
+  private isRoutine({ finding, start, seen }: Episode, end: number, at: number): boolean {
     if (isFatal(finding)) return false;
     const signals = signalsOf(finding);
-    const [boot] = signals.some(isState) ? this.between([marks.boot], start, at) : [];
-    if (boot && !this.between([...this.timeline.tracks.keys()], start + SHUTDOWN, boot.at - RESTART).length)
-      return true;
+    const stopping =
+      signals.some(isState) || this.between([marks.kubeletStopped], seen - RESTART, seen + RESTART).length;
+    const [boot] = stopping ? this.between([marks.boot], seen, at) : [];
+    if (boot && !this.between([...this.timeline.tracks.keys()], seen + SHUTDOWN, boot.at - RESTART).length) return true;
     const restarted = this.timeline.passages.some(({ starts }) =>
       starts.some(({ at }) => at >= start && at <= end + SHORTEST),
     );
