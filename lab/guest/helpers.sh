@@ -90,3 +90,12 @@ set_client_certificate() { local key; key=$(openssl pkey -in "$CLIENT_PEM"); pri
 etcd_admin() {
   etcdctl --cacert "$PKI/etcd/ca.crt" --cert "$PKI/etcd/healthcheck-client.crt" --key "$PKI/etcd/healthcheck-client.key" "$@"
 }
+
+# Short of disk, the kubelet evicts pods and removes their images. This stands in for the registry, once it has restarted.
+pull_images_after_restart() {
+  local before; before=$(systemctl show -P MainPID kubelet)
+  (
+    while [ -e "/proc/$before" ]; do sleep 2; done
+    for archive in /root/images/{pause,busybox}.tar; do ctr -n k8s.io images import "$archive"; done
+  ) &>/dev/null &
+}

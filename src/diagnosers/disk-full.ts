@@ -91,7 +91,8 @@ export const diskFull = defineCause<Usage>({
       "No space left on device" also means that inodes, inotify watches or memory cgroups have run out. Those are causes of their own.`,
     fix: `Grow the volume, or move what grew to another disk; failing that, drop old logs. A log that a process holds open frees nothing
       when it is moved or deleted: copy it, then truncate it. "lsof +L1" lists files that were deleted that way.
-      Restarting the kubelet lifts DiskPressure at once; otherwise it stays for five minutes.`,
+      Restarting the kubelet lifts DiskPressure at once; otherwise it stays for five minutes. By then it has removed unused
+      images, those of evicted pods too: a node without a registry needs them imported again.`,
     avoid: `Do not delete files under /var/lib/containerd, /var/lib/etcd or /var/lib/kubelet/pods, where pods' volumes are mounted. Do not
       prune images on a node that cannot pull them again: the pause and control-plane images go too.`,
   },
