@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+pull_images_after_restart
