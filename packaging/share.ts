@@ -27,6 +27,7 @@ const files = {
   'bash-completion/completions/notready': bashCompletion(program),
   'zsh/site-functions/_notready': zshCompletion(program),
   'fish/vendor_completions.d/notready.fish': fishCompletion(program),
+  'doc/notready/collect.yml': readFileSync('ansible/collect.yml'),
   'doc/notready/LICENSE': readFileSync('LICENSE'),
   'doc/notready/NOTICES': notices(),
 };
