@@ -124,7 +124,7 @@ export function kubeletIsUp(node: Node): Shell[] {
   const wait = distribution(node).launcher === 'systemd' ? sh`sleep 20` : sh`sleep 45`;
   return [
     port
-      ? sh`${wait}; curl ${address.includes(':') ? '-gf' : '-f'} --noproxy '*' ${url}`
+      ? sh`${wait}; curl ${address.includes(':') ? '-gfsSw' : '-fsSw'} '\n' --noproxy '*' ${url}`
       : sh`${wait}; systemctl is-active ${kubeletUnit(node).name}`,
   ];
 }

@@ -48,7 +48,7 @@ class Screen {
   private readonly later: PrintedFix[];
 
   constructor(
-    verdict: Verdict,
+    private readonly verdict: Verdict,
     private readonly paint: ChalkInstance,
   ) {
     const { findings, later } = planOf(verdict);
@@ -92,7 +92,7 @@ class Screen {
       ...facts.map((fact) => paragraph('  ', fact, 2)),
     ];
     const hidden = limit > 0 && items.length > limit ? ` (More evidence with --full.)` : '';
-    const symptoms = role === 'root-cause' ? this.withRole('symptom').map((symptom) => symptom.id) : [];
+    const symptoms = this.verdict.findings.filter(({ symptomOf }) => symptomOf === id).map(({ cause }) => cause.id);
     return [
       `${this.paint.bold(`${label}: ${id}`)} (${confidence} confidence)`,
       ...paragraph('  ', summary + hidden, full ? Infinity : 4),

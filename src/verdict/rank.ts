@@ -7,7 +7,11 @@ import { onSameLine } from './sightings.ts';
 
 export type { Role };
 
-export type Finding = Candidate & { role: Role };
+export type Finding = Candidate & {
+  role: Role;
+  /** For a symptom: the root cause, unless only a later blocker explains it. */
+  symptomOf?: string;
+};
 
 /** What follows from any fault that keeps the kubelet from starting. */
 const WITHOUT_KUBELET = ['kubelet-not-running', 'apiserver-unreachable'];
@@ -43,6 +47,8 @@ export function rank(candidates: Candidate[], diagnosers: Diagnoser[]): Finding[
         : others.includes(a) || latent.includes(a)) && !blockers.includes(a),
   );
   const over = faults.filter(({ state }) => state === 'resolved' || state === 'fixed');
+  const ownerOf = (id: string): Candidate | undefined =>
+    [root, ...blockers.toReversed()].find((a) => a && reach.get(a)?.has(id)) ?? root;
   const cast = (role: Role, list: Candidate[]): Finding[] => list.map((candidate) => ({ ...candidate, role }));
   return [
     ...cast('root-cause', root ? [root] : []),
@@ -50,7 +56,7 @@ export function rank(candidates: Candidate[], diagnosers: Diagnoser[]): Finding[
     ...cast(
       'symptom',
       active.filter((a) => !causes.includes(a)),
-    ),
+    ).map((b) => ({ ...b, symptomOf: ownerOf(b.cause.id)?.cause.id })),
     ...cast('advisory', advisories),
     ...cast(
       'resolved',

@@ -1,10 +1,12 @@
-import { chmodSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { Chalk } from 'chalk';
 import { expect, test } from 'vitest';
 import { planOf } from '../../src/fixes/plan.ts';
 import { listenerOn, serviceOf } from '../../src/node/listening-ports.ts';
 import { nodeOf } from '../../src/node/node.ts';
 import { emptySnapshot } from '../../src/bundle/snapshot.ts';
 import { reportOf } from '../../src/report/report.ts';
+import { screenOf } from '../../src/report/terminal.ts';
 import { CASES, diagnose, layOut, roles } from '../support/cases.ts';
 import { fileFix } from '../support/fixes.ts';
 
@@ -257,4 +259,18 @@ test.for([
   const { risk, rollback } = await firstFix(layOut(CASES.find((one) => one.name === name)));
   expect(risk).toBe('safe');
   expect(rollback.join('\n')).toContain(`mv -b ${path} /var/backups/notready`);
+});
+
+test('a symptom is shown under the blocker that explains it', async () => {
+  const network = CASES.find(({ name }) => name === 'cni-config-invalid');
+  const laidOut = layOut({
+    ...network,
+    remove: ['commands/systemctl-show-kubelet.txt'],
+    files: { ...network.files, [EXTRA]: 'KUBELET_EXTRA_ARGS=--network-plugin=cni\n' },
+  });
+  const failure = 'node1 kubelet[1070]: Error: failed to parse kubelet flag: unknown flag: --network-plugin';
+  appendFileSync(laidOut.locate('journal.txt'), `2027-01-02T10:30:40.000000+0000 ${failure}\n`);
+  expect(screenOf(await diagnose(laidOut), new Chalk({ level: 0 }), true)).toMatch(
+    /Cause: kubelet-flag-unknown[^]*Next: cni-config-invalid[^]*Symptoms: cni-config-missing/,
+  );
 });
