@@ -2,7 +2,7 @@
 def blocks: test("^(root-cause|next-blocker)$");
 def blockers: [.findings[] | select(.role | blocks)];
 def blamed: .status, (blockers[] | "\(.id) \(.role)");
-def first_fixes: [blockers[].fixes[0] // {risk: "none"}];
+def first_fixes: [blockers[] | .fixes[0] // {risk: "none"}];
 def risk: first_fixes | map(.risk) as $risks
   | first(("none", "manual", "disruptive", "safe") | select(IN($risks[]))) // null;
 
