@@ -90,7 +90,9 @@ export const staticPodApiReference = defineCause<Offender[]>({
     ]);
     const resources = distinct([
       ...details.flatMap(({ references }) => references.map(({ resource }) => resource)),
-      ...streaks.flatMap(({ last }) => last.values.what?.toLowerCase() ?? []),
+      ...streaks.flatMap(
+        ({ last }) => last.values.what?.toLowerCase().replace('service account', 'serviceaccounts') ?? [],
+      ),
     ]);
     const apiDown = paths.some(servesApi);
     const names = paths.map((path) => basename(path)).join(', ') || 'a static pod';

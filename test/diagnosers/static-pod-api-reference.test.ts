@@ -112,3 +112,10 @@ test('the rewritten manifest names no API object, and takes its data from host f
     ['pod-data', '/etc/kubernetes/static-pod-data/agent/env'],
   ]);
 });
+
+test('a service account that both the file and the log show is named once', async () => {
+  const refusal = String.raw`E0102 10:32:51.530596    1129 kubelet.go:1915] "Failed creating a mirror pod for" err="pods \"agent-node1\" is forbidden: a mirror pod may not reference service accounts" pod="kube-system/agent-node1"`;
+  const { findings } = await diagnose(layOut({ files: { [PATH]: OFFENDER }, journal: `${refusal}\n` }));
+  const { summary } = findings.find(({ cause }) => cause.id === 'static-pod-api-reference').assessment;
+  expect(summary.match(/service ?account/g)).toHaveLength(1);
+});
