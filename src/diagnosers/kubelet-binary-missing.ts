@@ -66,6 +66,8 @@ export const kubeletBinaryMissing = defineCause({
     return {
       summary: `systemd cannot execute ${path}: ${why}.`,
       fixes: [fixFor(node, path, absent, values.reason)],
+      // A security module or a noexec mount refuses in the same words as a missing execute bit.
+      confidence: values.reason === 'Permission denied' && !lacksExecuteBit(node, path) ? 'medium' : undefined,
       settle: sh`ls -lZ ${path}; ${path} --version`,
     };
   },
@@ -79,6 +81,10 @@ export const kubeletBinaryMissing = defineCause({
     avoid: `Do not install whichever kubelet is newest: it must not be newer than the API server.`,
   },
 });
+
+function lacksExecuteBit({ files }: Node, path: string): boolean {
+  return !((files.record(path)?.mode ?? 0o100) & 0o100);
+}
 
 function fixFor(node: Node, path: string, absent: boolean, reason: string | undefined): Fix {
   const isProgram = (place: string): boolean => !!((node.files.record(place)?.mode ?? 0) & 0o100);

@@ -9,8 +9,8 @@ import { defineCause, type FaultSignal } from './diagnoser.ts';
 import { CANNOT_WORK, seemsWell } from './shared/host-fault.ts';
 import { STAGE } from './stage.ts';
 
-/** systemd puts the name in brackets until it has executed the program. */
-const DAEMON = String.raw`comm="\(?(?<program>kubelet|kubelite|hyperkube|containerd|ntainerd|containerd-shim|dockerd|crio|conmon|runc|crun|k3s[\w-]*|rke2|k0s|etcd|kube-apiserver)[:)"]`;
+/** systemd puts the last eight letters of the name in brackets until it has executed the program. */
+const DAEMON = String.raw`comm="\(?(?<program>kubelet|kubelite|h?yperkube|(?:kuben)?swrapper|containerd|ntainerd|containerd-shim|dockerd|crio|conmon|runc|crun|k3s[\w-]*|rke2|k0s|etcd|kube-apiserver)[:)"]`;
 
 const selinux: FaultSignal = {
   anchors: ['avc:  denied', 'avc: denied'],
@@ -51,7 +51,9 @@ export const selinuxOrApparmorDenial = defineCause({
 
   assess({ node, streaks, values }) {
     const has = (...signals: FaultSignal[]): boolean => streaks.some(({ last }) => signals.includes(last.signal));
-    const program = values.program?.replace(/^ntainerd/, 'containerd') ?? 'the kubelet or the runtime';
+    const program =
+      values.program?.replace(/^ntainerd/, 'containerd').replace(/^(?:yperkube|swrapper)/, 'the kubelet') ??
+      'the kubelet or the runtime';
     const manual = (title: string, ...steps: Fix['steps']): Fix[] => [
       { title, risk: 'manual', steps, verify: kubeletIsUp(node) },
     ];

@@ -1,7 +1,7 @@
 import type { Component } from './entry.ts';
 
 const KUBELET = /kubelet|kubelite|hyperkube|kubenswrapper|^(?:k3s|rke2|k0s|microshift|origin-node|atomic-openshift)/;
-const RUNTIME = /containerd|^(?:cri-?o|docker|cri-docker|conmon|runc|crun)/;
+const RUNTIME = /containerd|daemon-docker|^(?:cri-?o|docker|cri-docker|conmon|runc|crun)/;
 const CONTROL_PLANE =
   /^(?:etcd|kube-apiserver|kube-controller-manager|kube-scheduler)|daemon-(?:apiserver|etcd|k8s-dqlite)/;
 
@@ -37,7 +37,7 @@ export function componentOf(program: string, message: string): Component | undef
 /** Whole names: kubelet-auto-node-size and crio-wipe are other units. */
 const KUBELET_UNIT =
   /^(?:kubelet|k3s(?:-agent|-server|-node)?|rke2-(?:server|agent)|k0s(?:worker|controller)|snap\.kubelet\.daemon|snap\.microk8s\.daemon-kubel(?:ite|et)|microshift|origin-node|atomic-openshift-node)$/;
-const RUNTIME_UNIT = /^(?:(?:snap\.microk8s\.daemon-)?containerd(?:-deckhouse)?|cri-?o|docker|cri-dockerd?)$/;
+const RUNTIME_UNIT = /^(?:(?:snap\.microk8s\.daemon-)?(?:containerd|docker)|containerd-deckhouse|cri-?o|cri-dockerd?)$/;
 const KUBELET_DESCRIPTION =
   /^St\w+ (?:(?:Kubernetes )?kubelet(?:[:.]|$| Serv)|Lightweight Kubernetes|Rancher Kubernetes Engine|k0s - |Service for snap application microk8s\.daemon-kubel)/i;
 const RUNTIME_DESCRIPTION =

@@ -129,7 +129,10 @@ class Screen {
       .slice(0, Math.max(0, limit - (root ? 1 : 0)))
       .flatMap((text) => paragraph('', text, full ? Infinity : 3));
     return root && limit
-      ? [...shown, this.paint.dim(clip(`More: --full, notready fix, notready explain ${root.id}`, COLUMNS))]
+      ? [
+          ...shown,
+          this.paint.dim(clip(`More: ${full ? '' : '--full, '}notready fix, notready explain ${root.id}`, COLUMNS)),
+        ]
       : shown;
   }
 

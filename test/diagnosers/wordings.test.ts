@@ -33,7 +33,24 @@ test.for([
     'cgroup-v1-refused',
     'Mar 14 02:10:07 node1 k0s[812]: time="2026-03-14 02:10:07" level=error msg="Rejected: cgroup v1 is not supported" pre-flight-check=os/cgroups\n',
   ],
-  ['oci-runtime-broken', klog('RunPodSandbox from runtime service failed: Error response from daemon: shim error: docker-runc not installed on system')],
+  [
+    'oci-runtime-broken',
+    klog(
+      'RunPodSandbox from runtime service failed: Error response from daemon: shim error: docker-runc not installed on system',
+    ),
+  ],
+  [
+    'control-plane-cert-expired',
+    '2026-03-14T02:10:07.1Z stderr F }. Err: connection error: desc = "transport: authentication handshake failed: x509: certificate has expired or is not yet valid: current time 2026-03-14T02:10:07Z is after 2026-03-01T00:00:00Z"\n',
+  ],
+  [
+    'runtime-config-invalid',
+    'Mar 14 02:10:07 node1 microk8s.daemon-docker[812]: unable to configure the Docker daemon with file /etc/docker/daemon.json: EOF\n',
+  ],
+  [
+    'selinux-or-apparmor-denial',
+    'Mar 14 02:10:07 node1 audit[812]: AVC avc:  denied  { execute } for  pid=812 comm="(yperkube)" tclass=file permissive=0\nMar 14 02:10:07 node1 systemd[812]: kubelet.service: Failed at step EXEC spawning /usr/bin/hyperkube: Permission denied\n',
+  ],
   [undefined, klog('"Failed to create sandbox for pod" err="no runtime for \\"kata\\" is configured"')],
   [undefined, `${V1_WARNING}[kubelet-check] The kubelet is healthy after 1.002s\n`],
 ])('%s: %s', async ([id, journal]) => {

@@ -30,7 +30,8 @@ export function servingError(anchors: string[], problem: string): FaultSignal {
 
 /** The same, between the parts of the control plane. */
 export function internalError(anchors: string[], problem: string): FaultSignal {
-  const call = String.raw`(?:${API_URL}|(?:2379|etcd)[^]{0,400}?authentication handshake failed: |:2380/\S{0,100} )`;
+  // Some gRPC releases print the address over several lines, and the error after the closing brace.
+  const call = String.raw`(?:${API_URL}|(?:2379|etcd|^\}\. Err: )[^]{0,400}?authentication handshake failed: |:2380/\S{0,100} )`;
   return {
     anchors,
     pattern: new RegExp(call + X509 + problem),
