@@ -1,4 +1,4 @@
-import { kubeletDriver, runtimeDriver } from '../node/cgroup-driver.ts';
+import { kubeletDriver, runtimeDriver, type Driver } from '../node/cgroup-driver.ts';
 import {
   DISABLED_PLUGINS,
   filesDisablingCri,
@@ -13,6 +13,12 @@ import { kubeletIsUp } from './kubelet.ts';
 import { restartBoth, setInContainerd } from './runtime-repair.ts';
 import { changeContainerdConfig } from './runtime.ts';
 
+/** The edit that gives the CRI the kubelet's systemd driver, where it would come up without. */
+export function driverChange(node: Node): Driver['toSystemd'] {
+  const driver = runtimeDriver(node, 'containerd');
+  return kubeletDriver(node)?.name === 'systemd' && driver?.name !== 'systemd' ? driver?.toSystemd : undefined;
+}
+
 /** A file that disables the CRI rarely configures it, so the pause image and the cgroup driver are settled too. */
 export function enableCri(node: Node): Fix {
   const enable = filesDisablingCri(node).map((toml) => {
@@ -20,10 +26,9 @@ export function enableCri(node: Node): Fix {
     return edit(toml.file, toml.set([], { disabled_plugins: others }));
   });
   const [image, pause] = [imageSetting(node, 'sandboxImage'), localPauseImage(node)];
-  const driver = runtimeDriver(node, 'containerd');
-  const toSystemd = kubeletDriver(node)?.name === 'systemd' && driver?.name !== 'systemd' && driver?.toSystemd;
+  const toSystemd = driverChange(node);
   return {
-    title: "Turn containerd's CRI plugin on",
+    title: `Turn containerd's CRI plugin on${toSystemd ? ', with the systemd cgroup driver' : ''}`,
     risk: toSystemd ? 'disruptive' : 'safe',
     steps: [
       ...changeContainerdConfig(node, enable),
