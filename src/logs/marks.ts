@@ -97,7 +97,7 @@ export const marks = {
   /** Logged once flags, config and serving certificates have been accepted. */
   kubeletVersion: {
     anchors: ['Kubelet version', '] Version: v1.'],
-    pattern: /(?:kubeletVersion"?[=:]"|Version: )v(?<version>\d+\.\d+\.\d+)/,
+    pattern: /(?:kubeletVersion"?[=:]"|Version: )v(?<version>(?<subject>\d+\.\d+)\.\d+)/,
     from: KUBELET,
   },
   /** Not yet success: the container manager can still fail. */

@@ -2,6 +2,7 @@
 import type { Assessment, Confidence, Diagnoser } from '../diagnosers/diagnoser.ts';
 import { LAST_STARTUP_STAGE } from '../diagnosers/stage.ts';
 import { atSource } from '../fixes/generated.ts';
+import { countingUpgrade } from '../fixes/unfinished-upgrade.ts';
 import type { Streak } from '../logs/history.ts';
 import { marks } from '../logs/marks.ts';
 import type { Node } from '../node/node.ts';
@@ -62,7 +63,7 @@ function candidateOf(node: Node, cause: Diagnoser, sightings: Weighed[]): Candid
   );
   const assessed = cause.assess({ node, details: convicted?.details, streaks, values });
   if (!assessed) return undefined;
-  const fixes = assessed.fixes.map((fix) => ({ ...fix, steps: atSource(node, fix.steps) }));
+  const fixes = assessed.fixes.map((fix) => countingUpgrade(node, { ...fix, steps: atSource(node, fix.steps) }));
   const assessment = { ...assessed, fixes };
 
   const byLog = Math.max(

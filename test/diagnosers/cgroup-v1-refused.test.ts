@@ -11,7 +11,12 @@ const HEAD = 'apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfigurat
 const node = (files, more = {}) =>
   layOut({
     name: 'cgroup-v1-refused',
-    files: { 'commands/kubelet-version.txt': 'Kubernetes v1.35.2\n', ...files },
+    // 1.35 would stop first at the flag --pod-infra-container-image, which kubeadm 1.34 wrote.
+    files: {
+      'commands/kubelet-version.txt': 'Kubernetes v1.35.2\n',
+      '/var/lib/kubelet/kubeadm-flags.env': 'KUBELET_KUBEADM_ARGS=""\n',
+      ...files,
+    },
     ...more,
   });
 

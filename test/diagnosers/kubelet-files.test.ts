@@ -274,3 +274,18 @@ test('a symptom is shown under the blocker that explains it', async () => {
     /Cause: kubelet-flag-unknown[^]*Next: cni-config-invalid[^]*Symptoms: cni-config-missing/,
   );
 });
+
+test.for([
+  ['dies before it names its version', '', 'disruptive'],
+  ['names its version, then dies', '"Kubelet version" kubeletVersion="v1.34.3"', 'disruptive'],
+  ['has already run', '"Kubelet version" kubeletVersion="v1.34.3"|"Starting Kubelet Plugin Manager"', 'safe'],
+])('starting a new release restarts the static pods: one that %s', async ([, messages, risk]) => {
+  const laidOut = layOut(CASES.find(({ name }) => name === 'upgrade-leftovers-lab'));
+  const lines = [
+    ...messages.split('|'),
+    '"command failed" err="failed to parse kubelet flag: unknown flag: --register-schedulable"',
+  ];
+  const prefix = '2027-01-02T10:31:59.000000+0000 node1 kubelet[1900]: I0102 10:31:59.000000 1900 server.go:529]';
+  appendFileSync(laidOut.locate('journal.txt'), lines.map((line) => `${prefix} ${line}\n`).join(''));
+  expect((await firstFix(laidOut)).risk).toBe(risk);
+});
