@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { loadNode } from '../../src/cli/evidence.ts';
 import { loadTimeline } from '../../src/cli/timeline.ts';
@@ -9,6 +10,13 @@ import { CASES, layOut, roles } from '../support/cases.ts';
 import { INCIDENT, Journal, logs, replay, spans } from './support.ts';
 
 describe('the lab incident', () => {
+  test('has an end for the second fault too, where the node recovered from it', async () => {
+    expect(spans(await replay([join(import.meta.dirname, 'incident/recovered.tar.gz')]))).toEqual([
+      'kubelet-flag-unknown 2027-01-02T10:30:27 2027-01-02T10:31:44',
+      'cni-config-missing 2027-01-02T10:32:45 2027-01-02T10:33:22',
+    ]);
+  });
+
   test('has its two faults, their suspects, the wrong attempt and the cure', async () => {
     const found = await replay(INCIDENT);
     expect(spans(found)).toEqual([
