@@ -1,11 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import * as redaction from '../../src/bundle/redact.ts';
 import { bundleOf } from '../../src/cli/bundling.ts';
 import { gather, loadNode } from '../../src/cli/evidence.ts';
+import { parseTarget, verdictFor } from '../../src/verdict/preflight.ts';
 import { verdictOf } from '../../src/verdict/verdict.ts';
-import { CASES, diagnose, layOut, roles } from '../support/cases.ts';
+import { CASES, diagnose, JOURNALS, layOut, roles } from '../support/cases.ts';
 import { scratch } from '../support/scratch.ts';
 
 vi.mock('../../src/bundle/redact.ts', { spy: true });
@@ -13,14 +14,22 @@ vi.setConfig({ testTimeout: 60_000 });
 
 const outline = (verdict) => ({ status: verdict.status, roles: Object.entries(roles(verdict)) });
 
-test.for(CASES)('$name: the verdict without any redaction is that of the bundle', async (expected) => {
+// A bundle holds a node, and no manifests of the cluster.
+const NODES = CASES.filter(
+  ({ name, files = {} }) =>
+    !existsSync(join(JOURNALS, name, 'documents')) && !Object.keys(files).some((path) => path.startsWith('documents/')),
+);
+
+test.for(NODES)('$name: the verdict without any redaction is that of the bundle', async (expected) => {
   const laidOut = layOut(expected);
   vi.mocked(redaction.redactBytes).mockImplementation((bytes) => bytes);
   const plain = await diagnose(laidOut).finally(() => vi.mocked(redaction.redactBytes).mockReset());
   const { archive } = await bundleOf((readLog) => gather([laidOut.evidence], laidOut, readLog), { maxSize: 18e6 });
   const path = join(scratch(), 'bundle.tar.gz');
   writeFileSync(path, Buffer.concat(archive));
-  expect(outline(verdictOf(await loadNode([path], {})))).toEqual(outline(plain));
+  expect(
+    outline(verdictFor(await loadNode([path], {}), expected.target ? parseTarget(expected.target) : undefined)),
+  ).toEqual(outline(plain));
 });
 
 test('the kept bundle of format 1 opens whole', async () => {

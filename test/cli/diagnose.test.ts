@@ -87,7 +87,7 @@ test('text from a log stays text in every format', () => {
   const input = JOURNAL.replaceAll('maintenance mode', '\u001b]0;title\u0007 \u009b2J ``` <img src=x>');
   for (const format of ['text', 'json', 'markdown']) {
     const { stdout } = notready(['diagnose', '-', '--full', '--format', format], { input });
-    expect(stdout).toContain('title');
+    expect(stdout).toContain('<img');
     expect(['\u001b', '\u0007', '\u009b'].filter((control) => stdout.includes(control))).toEqual([]);
   }
   expect(notready(['diagnose', '-', '--format', 'markdown'], { input }).stdout).toMatch(

@@ -214,7 +214,7 @@ const EXCERPTS = {
     ],
   },
   'runtime-handler-missing': {
-    'CRI-O': [sandbox('failed to find runtime handler kata from runtime list map[crun:0xc0001]')],
+    'CRI-O': Array(3).fill(sandbox('failed to find runtime handler kata from runtime list map[crun:0xc0001]')),
   },
   'sandbox-image-unavailable': {
     dockershim: [

@@ -76,7 +76,7 @@ test('comments, allowed volumes, dot files and subfolders raise no alarm', async
     '/etc/kubernetes/manifests/.agent.yaml': OFFENDER,
     '/etc/kubernetes/manifests/old/agent.yaml': OFFENDER,
   };
-  expect(await report('1.37.0', files)).toMatchObject({ status: 'healthy', findings: [] });
+  expect(await report('1.34.3', files)).toMatchObject({ status: 'healthy', findings: [] });
 });
 
 test.for([

@@ -104,7 +104,7 @@ test('the finder finds what indexOf finds, tuned or not', () => {
     [...text.matchAll(new RegExp(`(?=${one})`, 'g'))].map(({ index }) => `${index} ${one}`),
   );
   for (const sample of [undefined, Buffer.from(word(300))]) {
-    const found = [];
+    const found: string[] = [];
     new AnchorFinder(owners, sample).find(Buffer.from(text), (at, [{ anchors }]) => found.push(`${at} ${anchors[0]}`));
     expect(found.sort()).toEqual(expected.sort());
   }
