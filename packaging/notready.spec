@@ -1,6 +1,7 @@
 # Stripping would cut off the program, which follows the runtime in the executable.
 %global __os_install_post %{nil}
 %global _build_id_links none
+%global _buildhost notready
 %global _binary_payload w3.gzdio
 %global _rpmfilename %%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm
 
@@ -9,7 +10,6 @@ Version: %{notready_version}
 Release: 1
 Summary: %{notready_summary}
 License: Apache-2.0
-BuildHost: notready
 AutoReqProv: no
 Requires: glibc >= 2.17
 
