@@ -70,7 +70,9 @@ export const staticPodApiReference = defineCause<Offender[]>({
       );
     if (!offenders.length) {
       const seen = (path: string | undefined): boolean =>
-        path ? !!node.files.read(path) || node.files.exists(path) === false : node.snapshot.complete;
+        path
+          ? staticPods(node).some((pod) => pod.path === path && pod.name) || node.files.exists(path) === false
+          : node.snapshot.complete;
       return !gateOff && logged.every(seen) ? ACQUITTED : undefined;
     }
     if (minor !== undefined && minor < REJECTED_FROM && !logged.length && !ahead) return undefined;

@@ -1,6 +1,7 @@
 import type { PrintedFix } from '../../schema/report.d.ts';
 import { REDACTED } from '../bundle/redact.ts';
 import { hasControls, printable, wrap } from '../report/text.ts';
+import { BARE_CR } from '../syntax/text-file.ts';
 import {
   BACKUP_FOLDER,
   changeCommand,
@@ -9,7 +10,7 @@ import {
   type FileChange,
   type Place,
 } from './file-commands.ts';
-import { pathOf, worstRisk, type Fix, type Step } from './fix.ts';
+import { byHand, pathOf, worstRisk, type Fix, type Step } from './fix.ts';
 import { hasBlank, sh } from './shell.ts';
 
 export type { PrintedFix };
@@ -67,7 +68,7 @@ export function printFix(fix: Fix, place: Place): PrintedFix {
     needs !== 'nothing' && (hasBlank(command) || command.includes(REDACTED) || hasControls(command));
   return {
     title: fix.title,
-    risk: actions.some(unfit) || fix.steps.some(({ kind }) => kind === 'by-hand') ? 'manual' : fix.risk,
+    risk: actions.some(unfit) || joinEdits(fix.steps).some(({ kind }) => kind === 'by-hand') ? 'manual' : fix.risk,
     commands: actions.map(({ command }) => displayed(command)),
     verify: [...new Set(fix.verify.map(({ text }) => displayed(text)))],
     rollback: wayBack(actions, place).map(({ command }) => displayed(command)),
@@ -91,6 +92,9 @@ function serviceCommands(steps: Step[]): string[] {
 export function joinEdits(steps: Step[]): Step[] {
   return steps.flatMap((step): Step[] => {
     if (step.kind !== 'edit') return [step];
+    if (step.file.text.trimEnd().search(BARE_CR) >= 0) {
+      return [byHand(`${step.file.path} has lines that end in a bare CR. Convert them to LF, and run notready again.`)];
+    }
     const same = steps.flatMap((other) => (other.kind === 'edit' && pathOf(other) === pathOf(step) ? other : []));
     const splices = same.flatMap((other) => other.splices);
     return same[0] === step && step.file.spliced(splices) !== step.file.text ? [{ ...step, splices }] : [];

@@ -14,6 +14,9 @@ export interface Splice {
   text: string;
 }
 
+/** A line end to YAML, but not to sed. */
+export const BARE_CR = /\r(?!\n)/g;
+
 const PARSED = new WeakMap<Buffer, Map<unknown, unknown>>();
 
 /** A file or a command's output, with the means to cite its lines. */

@@ -1,6 +1,6 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments } from 'yaml';
 import type { Document, Pair, ParsedNode, YAMLMap } from 'yaml';
-import type { Citation, TextFile } from './text-file.ts';
+import { BARE_CR, type Citation, type TextFile } from './text-file.ts';
 import { dig, type KeyPath } from './values.ts';
 import { excessIn } from './yaml-limits.ts';
 
@@ -59,7 +59,12 @@ export class YamlFile {
 }
 
 function firstDocument(text: string): Document.Parsed | undefined {
-  return parseAllDocuments(text, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: 'silent' })[0];
+  return parseAllDocuments(text.replace(BARE_CR, '\n'), {
+    uniqueKeys: false,
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'silent',
+  })[0];
 }
 
 export function pairsNamed(map: YAMLMap, key: string | number): YamlPair[] {

@@ -119,3 +119,20 @@ test('a service account that both the file and the log show is named once', asyn
   const { summary } = findings.find(({ cause }) => cause.id === 'static-pod-api-reference').assessment;
   expect(summary.match(/service ?account/g)).toHaveLength(1);
 });
+
+test.for([`\`\`\`yaml\n${HARMLESS}\`\`\`\n`, HARMLESS.replace('kind: ', 'kind:\u00a0')])(
+  'a manifest damaged by pasting is not healthy',
+  async (text) => {
+    expect((await report('1.34.3', { [PATH]: text })).findings[0]).toMatchObject({
+      id: 'static-pod-manifest-invalid',
+      role: 'root-cause',
+    });
+  },
+);
+
+test('lines that end in a bare CR are read as the kubelet reads them, and never edited', async () => {
+  const [finding] = (await report('1.34.3', { [PATH]: OFFENDER.replaceAll('\n', '\r') })).findings;
+  expect(finding.id).toBe('static-pod-api-reference');
+  expect(finding.fixes[0].commands.join('\n')).toContain('bare CR');
+  expect(finding.fixes[0].commands.join('\n')).not.toContain('sed ');
+});
