@@ -6,7 +6,7 @@ import { controlPlanePod } from '../node/control-plane.ts';
 import { apiServer } from '../node/kubeconfig.ts';
 import type { Node } from '../node/node.ts';
 import { staticPods } from '../node/static-pods.ts';
-import { kubeletRun } from '../verdict/kubelet-run.ts';
+import { kubeletRun } from './shared/kubelet-run.ts';
 import { defineCause, type Case, type FaultSignal } from './diagnoser.ts';
 import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS, withoutApiServer } from './shared/api-request.ts';
 import { crashLoop } from './shared/control-plane-logs.ts';

@@ -1,7 +1,7 @@
 import { note, run } from '../fixes/fix.ts';
 import { kubeletIsUp, restartKubelet } from '../fixes/kubelet.ts';
 import { blank, sh } from '../fixes/shell.ts';
-import { WORKING } from '../verdict/kubelet-run.ts';
+import { WORKING } from './shared/kubelet-run.ts';
 import { ACQUITTED, defineCause } from './diagnoser.ts';
 import { STAGE } from './stage.ts';
 

@@ -7,7 +7,7 @@ import { containerdConfig } from '../node/containerd-config.ts';
 import { moduleBans, moduleIsPresent } from '../node/kernel-modules.ts';
 import type { Node } from '../node/node.ts';
 import { runtime } from '../node/runtime.ts';
-import { WORKING } from '../verdict/kubelet-run.ts';
+import { WORKING } from './shared/kubelet-run.ts';
 import { ACQUITTED, defineCause, type FaultSignal } from './diagnoser.ts';
 import { CANNOT_WORK } from './shared/host-fault.ts';
 import { STAGE } from './stage.ts';

@@ -7,7 +7,7 @@ import { apiServer } from '../node/kubeconfig.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
 import type { Node } from '../node/node.ts';
 import { proxyFor, proxyVariable } from '../node/proxy.ts';
-import { WORKING } from '../verdict/kubelet-run.ts';
+import { WORKING } from './shared/kubelet-run.ts';
 import { defineCause, type FaultSignal } from './diagnoser.ts';
 import { failedRequest, isBlip, noAnswer, UNTIL_IT_WORKS, withoutApiServer } from './shared/api-request.ts';
 import { STAGE } from './stage.ts';

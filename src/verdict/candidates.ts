@@ -7,7 +7,7 @@ import type { Streak } from '../logs/history.ts';
 import { marks } from '../logs/marks.ts';
 import type { Node } from '../node/node.ts';
 import type { Citation } from '../syntax/text-file.ts';
-import { kubeletRun } from './kubelet-run.ts';
+import { kubeletRun } from '../diagnosers/shared/kubelet-run.ts';
 import { sightingsOf } from './sightings.ts';
 import { standingOf, victimOf, type Sighting, type Standing } from './standing.ts';
 

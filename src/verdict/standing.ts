@@ -6,7 +6,7 @@ import { marks } from '../logs/marks.ts';
 import type { Hit } from '../logs/signal.ts';
 import { secondsBetween } from '../logs/stamp.ts';
 import type { Node } from '../node/node.ts';
-import { kubeletRun, marksPast, WORKING } from './kubelet-run.ts';
+import { kubeletRun, marksPast, WORKING } from '../diagnosers/shared/kubelet-run.ts';
 
 /** A little over the longest back-off of a crashing container. */
 const QUIET_SECONDS = 330;

@@ -7,7 +7,7 @@ import { distribution } from '../node/distribution.ts';
 import { kubeletUnit } from '../node/kubelet-command.ts';
 import type { Node } from '../node/node.ts';
 import { candidatesOf, type Candidate } from './candidates.ts';
-import { kubeletRun } from './kubelet-run.ts';
+import { kubeletRun } from '../diagnosers/shared/kubelet-run.ts';
 import { rank, type Finding } from './rank.ts';
 
 export type { Status };

@@ -2,7 +2,7 @@
 import type { Streak } from '../../logs/history.ts';
 import { controlPlanePod } from '../../node/control-plane.ts';
 import type { Node } from '../../node/node.ts';
-import { WORKING } from '../../verdict/kubelet-run.ts';
+import { WORKING } from './kubelet-run.ts';
 import type { FaultSignal } from '../diagnoser.ts';
 
 /** A healthy kubelet logs these paths only in errors, unlike `connection refused`, which every failing probe logs. */

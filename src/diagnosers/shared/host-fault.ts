@@ -3,7 +3,7 @@ import { marks } from '../../logs/marks.ts';
 import type { Node } from '../../node/node.ts';
 import { unitState } from '../../node/systemd-unit.ts';
 import { kubeletUnit } from '../../node/kubelet-command.ts';
-import { kubeletRun } from '../../verdict/kubelet-run.ts';
+import { kubeletRun } from './kubelet-run.ts';
 
 /** What any starved or stalled machine shows. */
 export const STARVED = [

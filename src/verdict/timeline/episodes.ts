@@ -5,7 +5,7 @@
 import type { FaultSignal } from '../../diagnosers/diagnoser.ts';
 import { marks } from '../../logs/marks.ts';
 import type { Hit, Signal } from '../../logs/signal.ts';
-import { WORKING } from '../kubelet-run.ts';
+import { WORKING } from '../../diagnosers/shared/kubelet-run.ts';
 import type { Finding } from '../rank.ts';
 import type { Moment } from './moments.ts';
 import { pointsOf, STREAK_GAP, stretchStart } from './past.ts';

@@ -1,11 +1,11 @@
-import { STAGE } from '../diagnosers/stage.ts';
-import { marks } from '../logs/marks.ts';
-import type { Hit, Signal } from '../logs/signal.ts';
-import { apiConnection } from '../node/api-connection.ts';
-import { kubeletUnit } from '../node/kubelet-command.ts';
-import { isLateLaunch } from '../node/kubelet-version.ts';
-import { fact } from '../node/node.ts';
-import { unitState } from '../node/systemd-unit.ts';
+import { STAGE } from '../stage.ts';
+import { marks } from '../../logs/marks.ts';
+import type { Hit, Signal } from '../../logs/signal.ts';
+import { apiConnection } from '../../node/api-connection.ts';
+import { kubeletUnit } from '../../node/kubelet-command.ts';
+import { isLateLaunch } from '../../node/kubelet-version.ts';
+import { fact } from '../../node/node.ts';
+import { unitState } from '../../node/systemd-unit.ts';
 
 /** Lines that only a kubelet which talks to the API server logs. */
 export const WORKING: Signal[] = [marks.registered, marks.becameReady, marks.podRunning];
